@@ -1,0 +1,3 @@
+from skiff.frontdoor import main
+
+main()

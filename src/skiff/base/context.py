@@ -1,0 +1,118 @@
+"""All that a handler may know of its caller. A session builds one for each command line it is handed."""
+
+from __future__ import annotations
+
+import os
+
+from skiff.base import places
+from skiff.base.text import encode, printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, Protocol, TypeVar
+
+    class Streams(Protocol):
+        """The caller's end: this process's own streams, a session's socket, or a buffer."""
+
+        terminal: bool  # stdout is a terminal
+        interactive: bool  # a person can be asked
+
+        def write(self, data: bytes) -> None: ...
+        def write_error(self, data: bytes) -> None: ...
+        def read_stdin(self) -> bytes: ...
+        def read_file(self, path: str) -> bytes: ...
+        def ask(self, prompt: str, hidden: bool) -> str: ...
+        def check_present(self) -> None:
+            """Raise CancelledError if the caller has gone. Anything that waits or loops calls this."""
+
+    class Closable(Protocol):
+        def close(self) -> None: ...
+
+    Resource = TypeVar("Resource", bound=Closable)
+    Args = dict[str, Any]  # a command's input, keyed by the registry's parameter names
+
+_SHORTEST_SECRET = 6  # hiding every "1" or "true" would only garble messages
+
+
+class Resources:
+    """Things opened on demand and closed together."""
+
+    def __init__(self) -> None:
+        self.open: dict[object, Any] = {}
+
+    def get(self, key: object, make: Callable[[], Resource]) -> Resource:
+        """The resource under `key`. Threads may race to `make` one, so it must not connect until it is used."""
+        found: Resource = self.open.get(key) or self.open.setdefault(key, make())
+        return found
+
+    def close(self) -> None:
+        while self.open:
+            self.open.popitem()[1].close()
+
+
+class Context:
+    def __init__(
+        self,
+        cwd: str,
+        env: dict[str, str],
+        streams: Streams,
+        *,
+        connections: Resources | None = None,
+        remote: bool = False,
+        session: dict[str, Any] | None = None,
+    ) -> None:
+        self.cwd = cwd
+        self.env = env
+        self.streams = streams
+        self.remote = remote  # an MCP caller, who may name no local file, command, URL or secret
+        self.session = session  # inside a session: what it was started with
+        self.resources = Resources()  # last for this command
+        self.connections = connections or self.resources  # outlast it in a session
+        self.secrets: set[str] = set()  # values to keep out of every note and error
+        self.verbose = False
+
+    @property
+    def home(self) -> str:
+        return places.home(self.env)
+
+    @property
+    def config_dir(self) -> str:
+        return places.config_dir(self.env, self.cwd)
+
+    @property
+    def cache_dir(self) -> str:
+        return places.cache_dir(self.env, self.cwd)
+
+    def path(self, given: str) -> str:
+        """The absolute form of a path that the caller gave."""
+        if given == "~" or given.startswith("~/"):
+            given = self.home + given[1:]
+        return os.path.normpath(os.path.join(self.cwd, given))
+
+    def repository(self) -> str | None:
+        """The root of the repository that the caller is in."""
+        folder = self.cwd
+        while not any(os.path.lexists(f"{folder}/{marker}") for marker in (".git", ".hg", ".jj")):
+            if folder == "/":
+                return None
+            folder = os.path.dirname(folder)
+        return folder
+
+    def redact(self, text: str) -> str:
+        for secret in sorted(self.secrets, key=len, reverse=True):
+            if len(secret) >= _SHORTEST_SECRET:
+                text = text.replace(secret, "***")
+        if "://" in text:
+            from skiff.base.urls import mask_urls
+
+            text = mask_urls(text)
+        return text
+
+    def note(self, message: str) -> None:
+        """Tell the caller something beside the result."""
+        self.streams.write_error(encode(f"skiff: {printable(self.redact(message))}\n"))
+
+    def trace(self, message: str) -> None:
+        if self.verbose:
+            self.note(message)

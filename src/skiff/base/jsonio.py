@@ -1,0 +1,52 @@
+"""Strict JSON through the standard library's C codec, without the `json` package and its import of `re`."""
+
+from __future__ import annotations
+
+import _json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not JSON")
+
+
+def _refuse_value(value: object) -> None:
+    raise TypeError(f"{type(value).__name__} is not JSON")
+
+
+class _Rules:
+    strict = True
+    object_hook = object_pairs_hook = None
+    parse_float = float
+    parse_int = int
+    parse_constant = _refuse_constant
+
+
+_scan = _json.make_scanner(_Rules)  # type: ignore[arg-type]
+
+
+def loads(text: str | bytes) -> Any:
+    """Parse one value, or raise ValueError (RecursionError for absurd nesting). A BOM is skipped."""
+    if not isinstance(text, str):
+        text = text.decode("utf-8-sig" if text[:1] == b"\xef" else "utf-8")
+    try:
+        value, end = _scan(text, 0)
+        if not text[end:].strip(" \t\r\n"):
+            return value
+    except (StopIteration, SystemError):  # SystemError: Python 3.11 cannot word an error until `json` is imported
+        pass
+    import json
+
+    return json.loads(text.removeprefix("\ufeff"), parse_constant=_refuse_constant)
+
+
+def dumps(value: object, *, pretty: bool = False) -> str:
+    if pretty:
+        import json
+
+        return json.dumps(value, indent=2, ensure_ascii=False)
+    encode = _json.make_encoder(None, _refuse_value, _json.encode_basestring, None, ":", ",", False, False, True)
+    return "".join(encode(value, 0))

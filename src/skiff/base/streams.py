@@ -1,0 +1,77 @@
+"""This process's own standard streams and environment. The front door uses this, so it stays bare."""
+
+from __future__ import annotations
+
+import posix
+import sys
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    rest = memoryview(data)
+    while rest:
+        try:
+            rest = rest[posix.write(descriptor, rest) :]
+        except BlockingIOError:  # Node hands its children non-blocking pipes
+            import select
+
+            select.select([], [descriptor], [])
+
+
+def caller_environment() -> dict[str, str]:
+    """The environment as the caller set it, without what the freezer's bootloader changed."""
+    env = {
+        name.decode("utf-8", "surrogateescape"): value.decode("utf-8", "surrogateescape")
+        for name, value in posix.environ.items()
+        if not name.startswith(b"_PYI_")
+    }
+    if getattr(sys, "frozen", False) and sys._MEIPASS in env.get("LD_LIBRARY_PATH", "").split(":"):  # type: ignore[attr-defined]
+        del env["LD_LIBRARY_PATH"]
+        if "LD_LIBRARY_PATH_ORIG" in env:
+            env["LD_LIBRARY_PATH"] = env.pop("LD_LIBRARY_PATH_ORIG")
+    return env
+
+
+class ProcessStreams:
+    def __init__(self) -> None:
+        self.terminal = posix.isatty(1)
+        self.interactive = posix.isatty(0) and posix.isatty(2)
+
+    def write(self, data: bytes) -> None:
+        write_all(1, data)
+
+    def write_error(self, data: bytes) -> None:
+        try:
+            write_all(2, data)
+        except OSError:  # a closed stderr must not cost the result
+            pass
+
+    def read_stdin(self) -> bytes:
+        return self.read_file("/dev/stdin")
+
+    def read_file(self, path: str) -> bytes:
+        from skiff.base import files, limits
+
+        if path != "/dev/stdin":
+            return files.read_given(path, limits.MESSAGE_BYTES)
+        import select
+
+        # Read the descriptor itself: the path cannot be opened when it is a socket.
+        data = bytearray()
+        while select.select([0], [], []) and (chunk := posix.read(0, limits.MEGABYTE)):
+            data += chunk
+            if len(data) > limits.MESSAGE_BYTES:
+                raise limits.too_large("stdin", limits.MESSAGE_BYTES)
+        return bytes(data)
+
+    def ask(self, prompt: str, hidden: bool) -> str:
+        if hidden:
+            import getpass
+
+            return getpass.getpass(prompt)
+        self.write_error(prompt.encode("utf-8", "replace"))
+        if not (line := sys.stdin.readline()):
+            raise KeyboardInterrupt
+        return line.rstrip("\r\n")
+
+    def check_present(self) -> None:
+        """This caller leaves by Ctrl-C, which Python raises by itself."""

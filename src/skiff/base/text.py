@@ -1,0 +1,48 @@
+"""Making other people's text short and harmless."""
+
+from __future__ import annotations
+
+_CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 32), *range(127, 160)], "\ufffd") | {13: ""}
+
+
+def printable(text: str) -> str:
+    """The text without anything that a terminal would obey."""
+    return text if text.isprintable() else text.translate(_CONTROLS)
+
+
+def encode(text: str) -> bytes:
+    # A lone surrogate comes out as the escape that JSON would use for it.
+    return text.encode("utf-8", "backslashreplace")
+
+
+def shorten(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    cut = text[: limit - 1]
+    space = cut.rfind(" ")
+    return (cut[:space] if space > limit * 2 // 3 else cut).rstrip(" ,;:") + "…"
+
+
+def one_line(text: str, limit: int) -> str:
+    return shorten(printable(" ".join(text[: limit * 4].split())), limit)
+
+
+def first_sentence(text: str) -> str:
+    paragraph = " ".join(text.strip()[:2000].replace("\r", "").partition("\n\n")[0].split())
+    end = paragraph.find(". ")
+    while end > 0 and paragraph[:end].endswith(("e.g", "i.e", " vs", "etc")):
+        end = paragraph.find(". ", end + 1)
+    return paragraph[: end + 1] if end > 0 else paragraph
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def shell_word(word: str) -> str:
+    """The word as it must be typed; `shlex` is only imported for the rare name that needs quotes."""
+    if word and all(letter.isalnum() or letter in "_-./:@+=," for letter in word):
+        return word
+    import shlex
+
+    return shlex.quote(printable(word).replace("\n", " "))

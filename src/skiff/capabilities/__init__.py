@@ -1,0 +1,1 @@
+"""The commands. Handlers take a context and their input, and return data or raise typed errors."""

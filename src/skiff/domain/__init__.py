@@ -1,0 +1,1 @@
+"""Skills, tools, sources and the index: what the commands are made of."""

@@ -1,0 +1,1 @@
+"""Turning a result into the bytes that a caller asked for."""

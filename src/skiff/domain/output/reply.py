@@ -1,0 +1,47 @@
+"""What a call gives back, before any output option is applied."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from skiff.base.errors import SkiffError
+
+
+class Text:
+    """Text as it arrived, which counts as JSON if it parses. Unparsed, a large one costs no more than its size."""
+
+    def __init__(self, data: str | bytes, *, declared_json: bool = False) -> None:
+        self.data = data  # bytes are UTF-8
+        self.declared_json = declared_json  # its layout means nothing, so text output may compact it too
+
+
+class Blob:
+    """Binary content: saved to a file, or printed by `--raw`."""
+
+    def __init__(self, data: bytes, media_type: str) -> None:
+        self.data = data
+        self.media_type = media_type
+
+
+class Stream:
+    """A body that is passed on as it arrives, and may have no end."""
+
+    def __init__(self, chunks: Iterator[bytes], media_type: str, *, binary: bool = False) -> None:
+        self.chunks = chunks
+        self.media_type = media_type
+        self.binary = binary
+
+
+class Reply:
+    """`content` and `envelope` are JSON values that may hold Text and Blob anywhere; `content` may be a Stream."""
+
+    def __init__(
+        self, content: Any, *, envelope: Any = None, text: Any = None, error: SkiffError | None = None
+    ) -> None:
+        self.content = content  # None beside an error means that there is nothing to print
+        self.envelope = envelope  # the wire result, for --envelope
+        self.text = text  # for text output, where it differs from `content`: a str, or a list of str and Blob
+        self.error = error  # reported once the content is printed

@@ -1,0 +1,90 @@
+"""Results kept in private files of the cache, and the pointers that stand for them."""
+
+from __future__ import annotations
+
+import os
+
+from skiff.base import files, jsonio
+from skiff.base.errors import SkiffError
+from skiff.base.limits import MEGABYTE
+from skiff.base.text import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from skiff.base.context import Context
+
+_KEPT_SECONDS = 24 * 3600
+_KEPT_BYTES = 512 * MEGABYTE
+_SHAPE_LENGTH = 500
+_PREVIEW_LENGTH = 200
+_SAMPLE_BYTES = MEGABYTE
+_WORDS = {bool: "bool", int: "int", float: "num", str: "str"}
+
+
+def folder(ctx: Context) -> str:
+    return f"{ctx.cache_dir}/spool"
+
+
+def save(ctx: Context, chunks: Iterable[bytes], extension: str) -> str:
+    path = f"{folder(ctx)}/{os.urandom(6).hex()}{extension}"
+    try:
+        files.prune(files.private_folder(folder(ctx)), seconds=_KEPT_SECONDS, size=_KEPT_BYTES)
+        files.write_atomically(path, chunks, durable=False)
+    except OSError as error:
+        hint = "set SKIFF_CACHE_DIR to a writable folder, or use --inline or --raw"
+        raise SkiffError(f"cannot save the result in {folder(ctx)}: {error.strerror}", hint) from None
+    return path
+
+
+def save_binary(ctx: Context, chunks: Iterable[bytes], media_type: str) -> dict[str, Any]:
+    import mimetypes
+
+    media_type = media_type.partition(";")[0].strip().lower()
+    path = save(ctx, chunks, mimetypes.guess_extension(media_type) or ".bin")
+    return {"path": path, "mimeType": media_type, "bytes": os.path.getsize(path)}
+
+
+def _shape(value: Any, depth: int) -> str:
+    if isinstance(value, list):
+        return f"{_shape(value[0], depth)}[{len(value)}]" if value else "[]"
+    if not isinstance(value, dict):
+        return _WORDS.get(type(value), "null")
+    if depth == 0:
+        return "{…}"
+    shown = list(value.items())[:60]
+    parts = [f"{key}: {_shape(inner, depth - 1)}" if isinstance(inner, dict | list) else key for key, inner in shown]
+    return "{" + ", ".join(parts + [f"+{len(value) - 60}"] * (len(value) > 60)) + "}"
+
+
+def _json_shape(chunks: list[bytes], size: int) -> str:
+    """Keys, nesting and list lengths, in the notation of signatures."""
+    hook = None
+    if size > _SAMPLE_BYTES:
+        seen: dict[tuple[str, ...], dict[str, Any]] = {}
+
+        def hook(item: dict[str, Any]) -> dict[str, Any]:
+            # One object stands for all with its keys, so that a huge result is never held whole.
+            return seen.setdefault(tuple(item), item)
+
+    import json
+
+    value = json.loads(b"".join(chunks).decode("utf-8", "replace"), object_hook=hook)
+    shapes = [_shape(value, depth) for depth in (4, 3, 2, 1)]
+    return next((shape for shape in shapes if len(shape) <= _SHAPE_LENGTH), one_line(shapes[-1], _SHAPE_LENGTH))
+
+
+def pointer(ctx: Context, chunks: list[bytes], *, is_json: bool) -> bytes:
+    """Save a whole result, and say where it is and what it looks like."""
+    size = sum(map(len, chunks))
+    lines = sum(chunk.count(b"\n") for chunk in chunks)
+    described = {
+        "spooled": True,
+        "path": save(ctx, chunks, ".json" if is_json else ".txt"),
+        "bytes": size,
+        "shape": _json_shape(chunks, size) if is_json else f"text, {lines} lines",
+        "preview": one_line(chunks[0][: 4 * _PREVIEW_LENGTH].decode("utf-8", "ignore"), _PREVIEW_LENGTH),
+    }
+    return (jsonio.dumps(described) + "\n").encode("utf-8", "backslashreplace")

@@ -1,0 +1,62 @@
+"""Where a session listens, and the frames that pass between it and a caller. The front door uses this."""
+
+from __future__ import annotations
+
+import posix
+
+import skiff
+from skiff.base import places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from _socket import socket
+    from collections.abc import Mapping
+
+# A caller sends COMMAND, the session ACCEPTED (with what to print should it die), and the caller ANSWER. Nothing runs
+# before that, so a caller that gives up earlier can safely run the line itself.
+# Then come OUT, ERR and questions that each get an ANSWER or a REFUSAL, and last EXIT.
+COMMAND, ACCEPTED, OUT, ERR, STDIN, FILE, ASK, ANSWER, REFUSAL, EXIT = range(10)
+_HEADER = 9
+_SMALL = 1 << 16
+
+
+def _tag(text: str) -> str:
+    return f"{int.from_bytes(text.encode('utf-8', 'surrogateescape')) % 0xFFFFFFFFFFFFFFC5:016x}"
+
+
+def address(env: Mapping[str, str], cwd: str, name: str) -> str:
+    """The socket's path. Sessions of another config folder or release have other paths, and so coexist."""
+    return f"{places.runtime_dir(env)}/{_tag(f'{places.config_dir(env, cwd)} {name} {skiff.__version__}')}"
+
+
+def is_private(folder: str) -> bool:
+    """Whether the folder is this user's alone, so that whatever listens in it is too."""
+    try:
+        status = posix.lstat(folder)
+    except OSError:
+        return False
+    return status.st_uid == posix.getuid() and status.st_mode & 0o170077 == 0o040000
+
+
+def send(peer: socket, kind: int, data: bytes = b"") -> None:
+    header = bytes([kind]) + len(data).to_bytes(_HEADER - 1)
+    if len(data) < _SMALL:
+        peer.sendall(header + data)
+    else:
+        peer.sendall(header)
+        peer.sendall(data)
+
+
+def _exactly(peer: socket, length: int) -> bytes:
+    data = bytearray(length)
+    rest = memoryview(data)
+    while rest:
+        if not (received := peer.recv_into(rest)):
+            raise ConnectionResetError
+        rest = rest[received:]
+    return bytes(data)
+
+
+def receive(peer: socket) -> tuple[int, bytes]:
+    header = _exactly(peer, _HEADER)
+    return header[0], _exactly(peer, int.from_bytes(header[1:]))

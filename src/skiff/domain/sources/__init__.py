@@ -1,0 +1,1 @@
+"""Where tools come from, and the saved sources."""

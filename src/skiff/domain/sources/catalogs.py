@@ -1,0 +1,168 @@
+"""A source's tools, served from the index and fetched again only when they may have changed."""
+
+from __future__ import annotations
+
+import time
+
+from skiff.base import files
+from skiff.base.errors import CancelledError, NotFoundError, SkiffError, UsageError
+from skiff.domain.index import catalogs as stored
+from skiff.domain.index.database import with_index
+from skiff.domain.sources.source import fingerprint
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
+    from skiff.base.context import Context
+    from skiff.domain.index.catalogs import Entry, Held
+    from skiff.domain.index.database import Database
+    from skiff.domain.sources.source import Source
+    from skiff.domain.tools.filters import Filter
+    from skiff.domain.tools.operation import Operation
+
+    T = TypeVar("T")
+
+# Flags over a saved source that may give other tools than the saved ones, and so get a catalog of their own.
+_OWN_CATALOG = {"env", "inherit-env", "cwd", "schema", "auth-header", "spec-header"}
+_RETRY_SECONDS = 60  # how long an old catalog serves after a failed refetch before the next attempt
+
+
+def _filter(settings: dict[str, Any]) -> Filter | None:
+    if settings.keys().isdisjoint(("include", "exclude", "methods")):
+        return None
+    from skiff.domain.tools.filters import Filter
+
+    return Filter(settings)
+
+
+class Tools:
+    """The saved filters decide what is stored, and flags can only narrow that."""
+
+    def __init__(self, ctx: Context, source: Source, *, refresh: bool = False) -> None:
+        self.ctx = ctx
+        self.source = source
+        self.fetched = False
+        self._refresh = refresh
+        self._narrowed = _filter(source.given)
+        self._is_saved = bool(source.name) and _OWN_CATALOG.isdisjoint(source.given)
+        self._key = f"@{source.name}" if self._is_saved else source.identity()
+        self._fingerprint = fingerprint(source.saved)
+        self.state: dict[str, Any] = {}
+
+    def _credentials(self) -> str | None:
+        try:
+            return self.source.identity()
+        except UsageError:  # an unset secret stops a call, but need not stop discovery
+            return None
+
+    def _is_fresh(self, held: Held) -> bool:
+        if any(files.stamp(path) != stamp for path, stamp in held.files.items()):
+            return False
+        if held.credentials and self._credentials() not in (None, held.credentials):
+            return False
+        if any(getattr(live, "catalog_changed", False) for live in list(self.ctx.connections.open.values())):
+            return False
+        if held.files and "://" not in self.source.settings.get("spec", ""):
+            return True  # a local file is fresh for as long as it is unchanged
+        ttl = min(self.source.settings["cache-ttl"], held.ttl or float("inf"))
+        return bool(0 <= time.time() - held.fetched < ttl or time.time() < held.retry)
+
+    def _fetch(self, db: Database, held: Held | None) -> Held:
+        from skiff.domain.sources.connection import connect
+
+        self.fetched = True
+        connection = connect(self.ctx, self.source)
+        catalog = connection.fetch(self.ctx, self.source, held.state if held else {}, held=held is not None)
+        if catalog is None:
+            assert held is not None
+            stored.touch(db, held, fetched=time.time(), retry=0)
+            return held
+        if saved := _filter(self.source.saved):
+            catalog.operations = [op for op in catalog.operations if saved.allows(op.name, op.facts.get("method", ""))]
+        credentials = self.source.identity() if catalog.private and self._is_saved else ""
+        return stored.replace(db, self._key, self._fingerprint, catalog, credentials)
+
+    def _held(self, db: Database) -> Held:
+        held = stored.find(db, self._key, self._fingerprint)
+        if held is None or self._refresh:
+            held = self._fetch(db, held)
+            self._refresh = False
+        elif not self.fetched and not self._is_fresh(held):
+            try:
+                held = self._fetch(db, held)
+            except SkiffError as error:
+                # A changed local file and another user's catalog are wrong, not merely old.
+                if isinstance(error, CancelledError) or held.files or held.credentials not in ("", self._credentials()):
+                    raise
+                self.ctx.note(f"using the last catalog of {self.source.label}: {error.message}")
+                stored.touch(db, held, fetched=held.fetched, retry=time.time() + _RETRY_SECONDS)
+        self.state = held.state
+        return held
+
+    def _read(self, work: Callable[[Database, Held], T]) -> T:
+        return with_index(self.ctx, lambda db: work(db, self._held(db)))
+
+    def _allows(self, name: str, method: str) -> bool:
+        return not self._narrowed or self._narrowed.allows(name, method)
+
+    def refetch(self) -> bool:
+        """Fetch the catalog again, unless this command has; says whether there is anything new to look at."""
+        if self.fetched:
+            return False
+        before = self._read(lambda _, held: held)
+        if not self.fetched and before.files and "://" not in self.source.settings.get("spec", ""):
+            return False
+        try:
+            self._refresh = not self.fetched
+            self._read(lambda *_: None)
+        except SkiffError as error:
+            if isinstance(error, CancelledError):
+                raise
+            self._refresh = False
+            self.ctx.trace(f"could not refresh the catalog: {error.message}")
+        return True
+
+    def count(self) -> int:
+        return self._read(lambda _, held: held.count)
+
+    def names(self) -> list[str]:
+        if self._narrowed:
+            return [entry.name for entry in self.entries()]
+        return self._read(stored.names)
+
+    def entries(self) -> list[Entry]:
+        """Names, descriptions and signatures, without loading a schema."""
+        return [entry for entry in self._read(stored.entries) if self._allows(entry.name, entry.method)]
+
+    def search(self, text: str, top: int) -> list[Entry]:
+        found = self._read(lambda db, held: stored.search(db, held, text, held.count if self._narrowed else top))
+        return [entry for entry in found if self._allows(entry.name, entry.method)][:top]
+
+    def operations(self, names: list[str]) -> list[Operation]:
+        return self._read(lambda db, held: stored.operations(db, held, names))
+
+    def definition(self, name: str) -> Any:
+        return self._read(lambda db, held: stored.definition(db, held, name))
+
+    def spelled(self, name: str) -> list[Operation]:
+        found = self._read(lambda db, held: stored.spelled(db, held, name))
+        return [operation for operation in found if self._allows(operation.name, operation.facts.get("method", ""))]
+
+    def find(self, name: str) -> Operation:
+        """The tool with this name or kebab-case spelling."""
+        for chosen in (_filter(self.source.saved), self._narrowed):
+            # Checked first, so that an excluded tool's name never stands for another tool.
+            if chosen and chosen.excludes(name):
+                raise NotFoundError(f"the tool {name[:100]} is filtered out by --exclude")
+        found = self.spelled(name) or (self.spelled(name) if self.refetch() else [])
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise UsageError(f"{name} could mean {' or '.join(op.name for op in found[:3])}", "use the exact name")
+        from skiff.domain.tools.names import did_you_mean
+
+        within = " within its filters" if self._narrowed or _filter(self.source.saved) else ""
+        hint = did_you_mean(name, self.names()) or "find one with --search TEXT"
+        raise NotFoundError(f"{self.source.label} has no tool {name[:100]}{within}", hint)

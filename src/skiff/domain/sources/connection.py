@@ -1,0 +1,59 @@
+"""What each kind of source provides."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from skiff.base.context import Args, Context
+    from skiff.domain.output.reply import Reply
+    from skiff.domain.sources.source import Source
+    from skiff.domain.tools.operation import Catalog, Operation
+
+# By name, so that a run imports only the kind that it uses.
+KINDS = {
+    "mcp": ("skiff.domain.sources.mcp.connection", "McpConnection"),
+    "mcp-stdio": ("skiff.domain.sources.mcp.connection", "McpConnection"),
+    "spec": ("skiff.domain.sources.openapi.connection", "OpenApiConnection"),
+    "graphql": ("skiff.domain.sources.graphql.connection", "GraphQlConnection"),
+}
+
+
+class Call:
+    """One checked call."""
+
+    def __init__(self, operation: Operation, arguments: dict[str, Any], state: dict[str, Any], options: Args) -> None:
+        self.operation = operation
+        self.arguments = arguments
+        self.state = state  # the catalog's
+        self.options = options  # the command's input, for `fields`, `paginate` and `max-pages`
+
+
+class Connection:
+    """Holds what is worth keeping between calls, and connects only when first used.
+
+    In a session many threads share one, each with its own context and its own `Source` of the same identity.
+    """
+
+    catalog_changed = False  # the source has said that its tools are no longer the ones fetched
+
+    def fetch(self, ctx: Context, source: Source, state: dict[str, Any], *, held: bool) -> Catalog | None:
+        """The catalog, given the last one's state. None, allowed only if that one is `held`, means unchanged."""
+        raise NotImplementedError
+
+    def preview(self, ctx: Context, source: Source, call: Call) -> Reply:
+        """What `call` would send, with secrets masked. Sends nothing."""
+        raise NotImplementedError
+
+    def call(self, ctx: Context, source: Source, call: Call) -> Reply:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        raise NotImplementedError
+
+
+def connect(ctx: Context, source: Source) -> Connection:
+    module, name = KINDS[source.kind]
+    kind: type[Connection] = getattr(__import__(module, fromlist=[name]), name)
+    return ctx.connections.get(source.identity(), kind)

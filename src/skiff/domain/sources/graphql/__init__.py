@@ -1,0 +1,1 @@
+"""GraphQL endpoints as a source."""

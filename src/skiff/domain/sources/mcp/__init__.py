@@ -1,0 +1,1 @@
+"""MCP servers as a source, through the official SDK."""

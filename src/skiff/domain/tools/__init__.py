@@ -1,0 +1,1 @@
+"""The one operation type, and everything written once on top of it."""

@@ -1,0 +1,13 @@
+"""A skill or a tool on one line, whose start can be pasted into the next command."""
+
+from __future__ import annotations
+
+from skiff.base.text import first_sentence, one_line, shell_word
+
+
+def summary(description: str, limit: int = 200) -> str:
+    return one_line(first_sentence(description), limit)
+
+
+def hit_line(prefix: str, name: str, signature: str, about: str) -> str:
+    return f"{prefix}{shell_word(name)}{signature and ' '}{signature}{about and '  # '}{about}"

@@ -1,0 +1,38 @@
+"""The entry point. It imports almost nothing until it knows that no live session will take the command line."""
+
+from __future__ import annotations
+
+import posix
+import sys
+
+from skiff.base.streams import ProcessStreams, caller_environment
+
+
+def _run(argv: list[str]) -> int:
+    env, streams = caller_environment(), ProcessStreams()
+    try:
+        cwd = posix.getcwd()
+    except OSError:  # the caller's folder has been deleted
+        cwd = "/"
+    if any(word.startswith(("@", "--session")) for word in argv):
+        from skiff.domain.sessions.client import hand_over
+
+        if (status := hand_over(argv, cwd, env, streams)) is not None:
+            return status
+    if argv == ["__session"]:
+        from skiff.surfaces.session import serve
+
+        return serve()
+    from skiff.base.context import Context
+    from skiff.surfaces.cli.dispatch import run
+
+    return run(argv, Context(cwd, env, streams))
+
+
+def main() -> None:
+    try:
+        status = _run(sys.argv[1:])
+    except KeyboardInterrupt:
+        status = 130
+    # Output is unbuffered and resources are closed, so the interpreter's teardown would only cost time.
+    posix._exit(status)

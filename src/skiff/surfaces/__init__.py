@@ -1,0 +1,1 @@
+"""The ways in. Only this layer prints or exits."""

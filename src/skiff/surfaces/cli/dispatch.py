@@ -1,0 +1,148 @@
+"""Running one command line, in this process or in a session, and printing how it went."""
+
+from __future__ import annotations
+
+import skiff
+from skiff.base import jsonio
+from skiff.base.errors import CancelledError, SkiffError
+from skiff.base.text import encode, printable
+from skiff.capabilities.registry import BY_NAME
+from skiff.domain.output import rendering
+from skiff.domain.output.reply import Reply
+from skiff.surfaces.cli.parsing import Line, parse
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from skiff.base.context import Args, Context
+    from skiff.capabilities.registry import Capability
+
+_ERROR_BYTES = 940  # under 1 KB with the words around it
+
+
+def _as_reply(capability: Capability, data: Any, args: Args) -> Reply:
+    if isinstance(data, Reply):
+        return data
+    as_text, as_json = capability.function("_text"), capability.function("_json")
+    if as_text and not rendering.wants_data(args):
+        return Reply(None, text=printable(as_text(data, args)))
+    return Reply(as_json(data, args) if as_json else data)
+
+
+def _print(ctx: Context, reply: Reply, args: Args) -> None:
+    has_envelope = reply.envelope is not None and ("envelope" in args or "full" in args)
+    if not reply.error or reply.content is not None or has_envelope:
+        for chunk in rendering.render(ctx, reply, args):
+            ctx.streams.write(chunk)
+    if reply.error:
+        raise reply.error
+
+
+def _about(line: Line, capability: Capability | None) -> Reply:
+    if line.wants == "version":
+        return Reply({"version": skiff.__version__}, text=f"skiff {skiff.__version__}")
+    from skiff.surfaces.cli import help
+
+    if capability is None and (line.saved or line.words == ["call"]):
+        capability = BY_NAME["call"]
+    text = help.command_help(capability) if capability else help.overview(*line.words[:1])
+    return Reply({"help": text}, text=text)
+
+
+def _execute(ctx: Context, argv: list[str], args: Args) -> int:
+    line = Line(["--help", *argv[1:]] if argv[:1] in ([], ["help"]) else argv)
+    capability = line.capability()
+    if line.wants == "help" and line.has_tool:
+        line.wants, line.flags = "", [*line.flags, "--help"]
+    if line.wants:
+        _print(ctx, _about(line, capability), {name: True for name, _ in line.options if name == "json"})
+        return 0
+    if capability is None:
+        raise line.unknown_command()
+    args.update(parse(ctx, line, capability))
+    args["parsed"] = True
+    ctx.verbose = "verbose" in args
+    rendering.check_options(args)
+    if capability.connects and "saved" in args and ctx.session is None:
+        from skiff.domain.sessions.starting import run_in_new_session
+
+        if (status := run_in_new_session(ctx, argv, args)) is not None:
+            return status
+    data = capability.function()(ctx, args)
+    if capability.name == "mcp":
+        from skiff.surfaces.mcp.server import serve
+
+        serve(ctx, data)
+    else:
+        _print(ctx, _as_reply(capability, data, args), args)
+    return 0
+
+
+def _fitted(text: str, room: int) -> str:
+    """At most `room` bytes of the text, as JSON would spell them."""
+    if len(text) <= room and len(encode(jsonio.dumps(text))) <= room:
+        return text
+    text = text[:room]
+    while (over := len(encode(jsonio.dumps(text))) + 3 - room) > 0 and text:
+        text = text[: -(over // 6 + 1)]
+    return text + "…"
+
+
+def _report(ctx: Context, error: SkiffError, as_json: bool) -> None:
+    whole = printable(ctx.redact(error.message)).strip()
+    hint = _fitted(printable(ctx.redact(error.hint)), _ERROR_BYTES * 2 // 3)
+    message = _fitted(whole, _ERROR_BYTES - len(encode(jsonio.dumps(hint))))
+    if message != whole and error.kind == "tool":
+        # The call must not be run again only to read the rest.
+        from skiff.domain.output import spool
+
+        try:
+            hint = f"the whole message is in {spool.save(ctx, [encode(whole)], '.txt')}"
+            message = _fitted(whole, _ERROR_BYTES - len(encode(hint)))
+        except SkiffError:
+            pass
+    if as_json:
+        text = jsonio.dumps({"error": {"kind": error.kind, "message": message} | ({"hint": hint} if hint else {})})
+    else:
+        text = f"error: {message}" + (hint and f"\nhint: {hint}")
+    ctx.streams.write_error(encode(text + "\n"))
+
+
+def _unexpected(ctx: Context, error: Exception) -> SkiffError:
+    if isinstance(error, OSError):
+        return SkiffError(f"{error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
+    if isinstance(error, MemoryError | RecursionError):
+        from skiff.base.errors import LimitError
+
+        return LimitError(
+            f"the input is too {'large' if isinstance(error, MemoryError) else 'deeply nested'} to handle"
+        )
+    if ctx.verbose:
+        import traceback
+
+        ctx.note("".join(traceback.format_exception(error)))
+    unexpected = SkiffError(f"{type(error).__name__}: {error}", "this is a bug in skiff; --verbose shows where")
+    unexpected.kind = "internal"
+    return unexpected
+
+
+def run(argv: list[str], ctx: Context) -> int:
+    """The exit status of a command line."""
+    args: Args = {"agent": True} if ctx.env.get("SKIFF_AGENT", "").lower() in ("1", "true", "yes", "on") else {}
+    try:
+        try:
+            return _execute(ctx, argv, args)
+        finally:
+            ctx.resources.close()
+    except BrokenPipeError:  # the reader has all that it wanted
+        return 0
+    except KeyboardInterrupt:
+        failure: SkiffError = CancelledError()
+    except SkiffError as error:
+        failure = error
+    except Exception as error:
+        failure = _unexpected(ctx, error)
+    unread = args.get("flags", []) if "parsed" in args else argv
+    _report(ctx, failure, "json" in args or "agent" in args or "--json" in unread or "--agent" in unread)
+    return failure.status
