@@ -14,14 +14,16 @@ if TYPE_CHECKING:
     from skiff.base.context import Args, Context
 
 
-def describe(ctx: Context, args: Args) -> Operation:
+def find_operation(tools: Tools, name: str) -> Operation:
     """A tool; or a named type of the source, shown like a tool whose parameters are its fields."""
-    tools = Tools(ctx, chosen_source(ctx, args), refresh=args.get("refresh", False))
-    name = args["describe"]
     if not tools.spelled(name) and isinstance(schema := tools.definition(name), dict):
         about = str(schema.get("description", ""))
         return Operation(name, about, schema, facts={"kind": "type"}, definition=tools.definition)
     return tools.find(name)
+
+
+def describe(ctx: Context, args: Args) -> Operation:
+    return find_operation(Tools(ctx, chosen_source(ctx, args), refresh=args.get("refresh", False)), args["describe"])
 
 
 def describe_text(operation: Operation, args: Args) -> str:

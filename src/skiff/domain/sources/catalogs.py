@@ -40,32 +40,39 @@ def _filter(settings: dict[str, Any]) -> Filter | None:
 class Tools:
     """The saved filters decide what is stored, and flags can only narrow that."""
 
-    def __init__(self, ctx: Context, source: Source, *, refresh: bool = False) -> None:
+    def __init__(self, ctx: Context, source: Source, *, refresh: bool = False, offline: bool = False) -> None:
+        """`offline` serves what the index has, however old, and reads nothing but a changed local spec."""
         self.ctx = ctx
         self.source = source
         self.fetched = False
         self._refresh = refresh
+        self._offline = offline and not self._is_local
         self._narrowed = _filter(source.given)
         self._is_saved = bool(source.name) and _OWN_CATALOG.isdisjoint(source.given)
         self._key = f"@{source.name}" if self._is_saved else source.identity()
         self._fingerprint = fingerprint(source.saved)
         self.state: dict[str, Any] = {}
 
-    def _credentials(self) -> str | None:
+    @property
+    def _is_local(self) -> bool:
+        """The catalog comes from a file, so it is fresh for as long as that is unchanged."""
+        return "://" not in self.source.settings.get("spec", self.source.settings.get("schema", "://"))
+
+    def _is_another_users(self, held: Held) -> bool:
         try:
-            return self.source.identity()
+            return bool(held.credentials) and held.credentials != self.source.identity()
         except UsageError:  # an unset secret stops a call, but need not stop discovery
-            return None
+            return False
 
     def _is_fresh(self, held: Held) -> bool:
         if any(files.stamp(path) != stamp for path, stamp in held.files.items()):
             return False
-        if held.credentials and self._credentials() not in (None, held.credentials):
+        if self._is_another_users(held):
             return False
         if any(getattr(live, "catalog_changed", False) for live in list(self.ctx.connections.open.values())):
             return False
-        if held.files and "://" not in self.source.settings.get("spec", ""):
-            return True  # a local file is fresh for as long as it is unchanged
+        if self._is_local:
+            return True
         ttl = min(self.source.settings["cache-ttl"], held.ttl or float("inf"))
         return bool(0 <= time.time() - held.fetched < ttl or time.time() < held.retry)
 
@@ -86,7 +93,10 @@ class Tools:
 
     def _held(self, db: Database) -> Held:
         held = stored.find(db, self._key, self._fingerprint)
-        if held is None or self._refresh:
+        if self._offline:
+            if held is None:
+                raise NotFoundError(f"{self.source.label} is not indexed yet", "run: skiff sync --sources")
+        elif held is None or self._refresh:
             held = self._fetch(db, held)
             self._refresh = False
         elif not self.fetched and not self._is_fresh(held):
@@ -94,7 +104,7 @@ class Tools:
                 held = self._fetch(db, held)
             except SkiffError as error:
                 # A changed local file and another user's catalog are wrong, not merely old.
-                if isinstance(error, CancelledError) or held.files or held.credentials not in ("", self._credentials()):
+                if isinstance(error, CancelledError) or self._is_local or self._is_another_users(held):
                     raise
                 self.ctx.note(f"using the last catalog of {self.source.label}: {error.message}")
                 stored.touch(db, held, fetched=held.fetched, retry=time.time() + _RETRY_SECONDS)
@@ -109,14 +119,11 @@ class Tools:
 
     def refetch(self) -> bool:
         """Fetch the catalog again, unless this command has; says whether there is anything new to look at."""
-        if self.fetched:
-            return False
-        before = self._read(lambda _, held: held)
-        if not self.fetched and before.files and "://" not in self.source.settings.get("spec", ""):
+        if self.fetched or self._offline or self._is_local:
             return False
         try:
-            self._refresh = not self.fetched
-            self._read(lambda *_: None)
+            self._refresh = True
+            self.count()
         except SkiffError as error:
             if isinstance(error, CancelledError):
                 raise
