@@ -8,7 +8,7 @@ import sys
 from support.command import ROOT
 
 GITHUB_SPEC = "@octokit/openapi@24.0.0"
-SER2026.8.31THING = "@modelcontextprotocol/server-everything@VER_EVERY"
+SERVER_EVERYTHING = "@modelcontextprotocol/server-everything@2026.8.31"
 SERVER_FILESYSTEM = "@modelcontextprotocol/server-filesystem@2026.8.31"
 
 
