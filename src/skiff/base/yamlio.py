@@ -122,6 +122,8 @@ def load(text: str | bytes, what: str, limit: int = limits.SPEC_BYTES) -> Any:
     try:
         documents = _build(getattr(yaml, "CBaseLoader", yaml.BaseLoader)(text), what, limit)
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # libyaml reads ahead, and may meet a limit of its own first
+            raise limits.too_deep(what) from None
         raise _invalid(str(error.problem), error.problem_mark) from None
     except yaml.reader.ReaderError as error:
         raise ValueError(f"{error.reason} (at byte {error.position})") from None
