@@ -1,0 +1,116 @@
+"""Freeze skiff into OUT/skiff/, and name the interpreter that it holds in OUT/python.txt."""
+
+import argparse
+import fcntl
+import hashlib
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = ROOT / "build"
+PYTHON_VERSION = "3.14"
+# The builds of libsqlite that link ICU would add 35 MB; the others are marked as conflicting with it.
+CONDA_PACKAGES = [f"python={PYTHON_VERSION}.*=*_cp{PYTHON_VERSION.replace('.', '')}", "libsqlite", "pip"]
+
+
+def run(*command, **options):
+    return subprocess.run([str(word) for word in command], check=True, text=True, **options)
+
+
+def output(*command, **options):
+    return run(*command, stdout=subprocess.PIPE, **options).stdout.strip()
+
+
+def _made_once(folder, make):
+    """A folder under build/ that concurrent builds share."""
+    BUILD.mkdir(exist_ok=True)
+    with open(f"{folder}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / ".complete").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            make(folder)
+            (folder / ".complete").touch()
+    return folder
+
+
+def _conda_python():
+    def create(folder):
+        channel = ["--override-channels", "--channel", "conda-forge"]
+        run("micromamba", "create", "--yes", "--quiet", "--prefix", folder, *channel, *CONDA_PACKAGES)
+
+    return _made_once(BUILD / f"conda-{PYTHON_VERSION}", create) / "bin" / "python"
+
+
+def _uv_python():
+    env = os.environ | {"UV_PYTHON_INSTALL_DIR": str(BUILD / "uv")}
+    run("uv", "python", "install", "--no-bin", PYTHON_VERSION, env=env)
+    return output("uv", "python", "find", "--managed-python", "--system", PYTHON_VERSION, env=env)
+
+
+def _supplied_python():
+    if chosen := os.environ.get("SKIFF_BUILD_PYTHON"):
+        return shutil.which(chosen) or sys.exit(f"SKIFF_BUILD_PYTHON names {chosen}, which is not a program")
+    suppliers = {"micromamba": _conda_python, "uv": _uv_python}
+    if sys.platform == "linux" and platform.libc_ver()[0] != "glibc":
+        del suppliers["micromamba"]  # conda-forge has no builds for musl
+    for tool, supply in suppliers.items():
+        if shutil.which(tool):
+            try:
+                return supply()
+            except subprocess.CalledProcessError:
+                print(f"{tool} could not supply Python {PYTHON_VERSION}", file=sys.stderr)
+    print("Building with this Python; micromamba or uv would supply a faster one.", file=sys.stderr)
+    return sys.executable
+
+
+def interpreter():
+    """The real path of the Python to freeze, outside any virtual environment."""
+    return Path(output(_supplied_python(), "-I", "-c", "import sys; print(sys._base_executable)")).resolve()
+
+
+def environment(python):
+    """The Python of a virtual environment that has the pinned dependencies and PyInstaller."""
+    pins = [ROOT / "packaging" / name for name in ("requirements.txt", "requirements-build.txt")]
+    identity = "\n".join([str(python), str(python.stat().st_size), *(path.read_text() for path in pins)])
+
+    def create(folder):
+        run(python, "-m", "venv", folder)
+        run(folder / "bin" / "python", "-m", "pip", "install", "--quiet", "--requirement", pins[-1])
+
+    return _made_once(BUILD / f"env-{hashlib.sha256(identity.encode()).hexdigest()[:12]}", create) / "bin" / "python"
+
+
+def build(out):
+    """The path of the binary."""
+    python = interpreter()
+    freezer = environment(python)
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out, prefix=".build-") as work:
+        env = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+        env["PYINSTALLER_CONFIG_DIR"] = work  # its cache of stripped libraries is not safe to share
+        env["PYTHONHASHSEED"] = "0"
+        places = ["--workpath", f"{work}/work", "--distpath", f"{work}/dist"]
+        # Without column numbers, bytecode is smaller and loads sooner; tracebacks keep their lines.
+        freeze = [freezer, "-P", "-X", "no_debug_ranges", "-m", "PyInstaller", "--log-level", "WARN"]
+        run(*freeze, *places, ROOT / "skiff.spec", env=env)
+        if (out / "skiff").exists():
+            if not (out / "skiff" / "_internal").is_dir():
+                sys.exit(f"{out / 'skiff'} is not an earlier build; move it, or choose another --out")
+            (out / "skiff").rename(f"{work}/previous")
+        Path(work, "dist", "skiff").rename(out / "skiff")
+    (out / "python.txt").write_text(f"{python}\n")
+    return out / "skiff" / "skiff"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=ROOT / "dist")
+    try:
+        print(build(parser.parse_args().out.resolve()))
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"the build failed: {error}")
