@@ -185,7 +185,13 @@ CAPABILITIES = (
         switch("finish", "Finish that login with the address the browser ended at, read from stdin or a prompt"),
         mutates=True,
     ),
-    Capability("auth logout", "Forget a source's key and login", "auth:logout", _SAVED, mutates=True),
+    Capability(
+        "auth logout",
+        "Forget a source's key and login",
+        "auth:logout",
+        word("name", "@NAME", "A saved source, or the URL of an unsaved one"),
+        mutates=True,
+    ),
     Capability(
         "auth status",
         "Show which sources have a key or a login",

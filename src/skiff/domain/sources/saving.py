@@ -9,7 +9,8 @@ from skiff.base import stores
 from skiff.base.errors import UsageError
 from skiff.base.secrets import split_reference
 from skiff.base.urls import origin
-from skiff.domain.sources.source import kind_of
+from skiff.domain.sources.oauth import logins
+from skiff.domain.sources.source import SECRET_OPTIONS, kind_of
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
     from skiff.domain.sources.source import Settings
 
 _SECRET_LISTS = {"auth-header": ":", "spec-header": ":", "env": "="}
-_SECRET_VALUES = ("oauth-client-id", "oauth-client-secret")
+# A login lasts only while these stay as they were.
+_LOGIN_TERMS = ("mcp", "spec", "graphql", "base-url", "oauth-client-id", "oauth-scope", "oauth-flow")
 
 
 def check_name(name: str) -> str:
@@ -30,7 +32,7 @@ def check_name(name: str) -> str:
 
 
 def _map_secrets(settings: Settings, change: Callable[[str], str]) -> Settings:
-    changed = {option: change(settings[option]) for option in _SECRET_VALUES if option in settings}
+    changed = {option: change(settings[option]) for option in SECRET_OPTIONS if option in settings}
     lists = {
         option: [
             name + mark + (rest and change(rest)) for name, mark, rest in (e.partition(mark) for e in settings[option])
@@ -102,6 +104,8 @@ def _change(ctx: Context, name: str, edit: Callable[[Settings | None], Settings 
             write_credentials(entry | {"values": values | kept})
         stores.SAVED_SOURCES.write(ctx, sources)
         write_credentials(entry | {"values": kept} if settings else {})
+    if before and any(before.get(option) != (settings or {}).get(option) for option in _LOGIN_TERMS):
+        logins.forget(ctx, name)
 
 
 def _with_origin(settings: Settings) -> Settings:

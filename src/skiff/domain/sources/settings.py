@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from skiff.base.errors import UsageError
-from skiff.domain.sources.source import KIND_OPTIONS, kind_of
+from skiff.domain.sources.source import KIND_OPTIONS, SECRET_OPTIONS, kind_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from skiff.domain.sources.source import Settings
 
 _HTTP_KINDS = ("mcp", "spec", "graphql")
-_OAUTH = ("oauth", "oauth-client-id", "oauth-client-secret", "oauth-scope", "oauth-redirect-uri", "oauth-flow")
+_OAUTH = ("oauth", *SECRET_OPTIONS, "oauth-scope", "oauth-redirect-uri", "oauth-flow", "oauth-idp")
 APPLIES_TO = {
     **dict.fromkeys(("env", "inherit-env", "cwd"), ("mcp-stdio",)),
     **dict.fromkeys(("base-url", "spec-header", "methods"), ("spec",)),
@@ -57,7 +57,7 @@ def check_given(given: Settings, saved: Settings) -> None:
                 c.isascii() and (c.isalnum() or c in _HEADER_PUNCTUATION) for c in name.strip()
             ):
                 raise UsageError(f"--{option} needs a header's name before the colon")
-    for option in given.keys() & {"oauth-client-id", "oauth-client-secret"}:
+    for option in given.keys() & SECRET_OPTIONS:
         _require_reference(option, given[option], "env:VAR")
     if any(not entry.partition("=")[0] for entry in given.get("env", ())):
         raise UsageError("--env needs a variable's name, as in --env KEY=VALUE")
@@ -78,7 +78,7 @@ def masked(settings: Settings) -> Settings:
         if option in ("auth-header", "spec-header", "env"):
             entries = [entry.partition("=" if option == "env" else ":") for entry in value]
             shown[option] = [name + mark + (mark and hidden(rest)) for name, mark, rest in entries]
-        elif option in ("oauth-client-id", "oauth-client-secret"):
+        elif option in SECRET_OPTIONS:
             shown[option] = hidden(value)
         elif option == "mcp-stdio":
             from skiff.domain.sources.commands import masked_command

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     Settings = dict[str, Any]  # keyed by option name, without the dashes
 
 KIND_OPTIONS = ("mcp", "mcp-stdio", "spec", "graphql")
+SECRET_OPTIONS = ("oauth-client-id", "oauth-client-secret", "oauth-assertion")  # each is one secret reference
 _DEFAULTS = {"timeout": 120, "cache-ttl": 3600, "session-idle-secs": 1800, "transport": "auto"}
 _ADDITIVE = ("auth-header", "spec-header", "env")
 # Options that neither the catalog nor the connection depends on.
@@ -129,9 +130,7 @@ class Source:
         if self.kind == "mcp-stdio":
             resolved: object = self.expand(self.settings[self.kind]), self.folder(), self.environment()
         else:
-            client = [
-                self.secret(settings[key]) for key in ("oauth-client-id", "oauth-client-secret") if key in settings
-            ]
+            client = [self.secret(settings[key]) for key in SECRET_OPTIONS if key in settings]
             resolved = self.target, self.headers(settings.get("auth-header", [])), self.credentials().get("key"), client
         return digest((fingerprint(settings), resolved))
 
