@@ -1,0 +1,1 @@
+"""What OpenAPI and GraphQL sources share: credentials, sending, paging and previews."""

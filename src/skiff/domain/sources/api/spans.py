@@ -1,0 +1,76 @@
+"""Taking JSON text apart without building its values, so that no digit changes and memory stays flat."""
+
+from __future__ import annotations
+
+import _json
+
+from skiff.base import jsonio
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class _Skip:
+    """Scanner rules under which nothing is kept."""
+
+    strict = True
+    object_hook = None
+    object_pairs_hook = parse_float = parse_int = parse_constant = bool
+
+
+def _after_space(text: str, at: int) -> int:
+    while text[at : at + 1] in (" ", "\t", "\r", "\n"):
+        at += 1
+    return at
+
+
+def _end_of_value(text: str, at: int) -> int:
+    return _json.make_scanner(_Skip)(text, at)[1]  # type: ignore[arg-type]
+
+
+class Span:
+    """One value within valid JSON. The text is UTF-8 read as Latin-1, which takes one byte a character."""
+
+    __slots__ = ("_text", "_start", "_end")
+
+    def __init__(self, text: str, start: int, end: int) -> None:
+        self._text, self._start, self._end = text, start, end
+
+    @property
+    def opening(self) -> str:
+        """`{` for an object, `[` for a list, `n` for null, and so on."""
+        return self._text[self._start]
+
+    def data(self) -> bytes:
+        return self._text[self._start : self._end].encode("latin-1")
+
+    def inside(self) -> bytes:
+        """A list's items, without its brackets."""
+        return self._text[self._start + 1 : self._end - 1].strip(" \t\r\n").encode("latin-1")
+
+    def value(self) -> Any:
+        return jsonio.loads(self.data().decode("utf-8", "replace"))
+
+    def members(self) -> dict[str, Span]:
+        """An object's members; none for any other value."""
+        found: dict[str, Span] = {}
+        text, at = self._text, self._start
+        while self.opening == "{" and text[at] != "}" and text[at := _after_space(text, at + 1)] == '"':
+            name = Span(text, at, _end_of_value(text, at))
+            start = _after_space(text, _after_space(text, name._end) + 1)
+            end = _end_of_value(text, start)
+            found[name.value()] = Span(text, start, end)
+            at = _after_space(text, end)
+        return found
+
+
+def whole(data: bytes) -> Span | None:
+    """The span of a JSON text; None if it is not one."""
+    text = data.decode("latin-1")
+    start = _after_space(text, 3 if data.startswith(b"\xef\xbb\xbf") else 0)
+    try:
+        end = _end_of_value(text, start)
+    except (ValueError, StopIteration, SystemError, RecursionError):
+        return None
+    return Span(text, start, end) if _after_space(text, end) == len(text) else None
