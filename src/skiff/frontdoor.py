@@ -14,13 +14,13 @@ def _run(argv: list[str]) -> int:
         cwd = posix.getcwd()
     except OSError:  # the caller's folder has been deleted
         cwd = "/"
-    if any(word.startswith(("@", "--session")) for word in argv):
+    if argv and argv[0].startswith(("@", "-")) and any(word.startswith(("@", "--session")) for word in argv):
         from skiff.domain.sessions.client import hand_over
 
         if (status := hand_over(argv, cwd, env, streams)) is not None:
             return status
     if argv == ["__session"]:
-        from skiff.surfaces.session import serve
+        from skiff.surfaces.session.server import serve
 
         return serve()
     from skiff.base.context import Context

@@ -61,4 +61,7 @@ def call(ctx: Context, args: Args) -> Reply:
         return Reply(description.as_json(operation), text=description.as_text(operation, command_prefix(args)))
     connection = connect(ctx, source)
     send = connection.preview if args.get("dry-run") else connection.call
-    return send(ctx, source, Call(operation, arguments, tools.state, args))
+    reply = send(ctx, source, Call(operation, arguments, tools.state, args))
+    if connection.catalog_changed and ctx.session:
+        Tools(ctx, source).refetch()  # now, because `query` asks no session
+    return reply

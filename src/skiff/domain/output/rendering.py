@@ -53,7 +53,7 @@ def _plain(ctx: Context, value: Any) -> Any:
     if isinstance(value, Blob):
         from skiff.domain.output.spool import save_binary
 
-        return save_binary(ctx, [value.data], value.media_type)
+        return value.facts | save_binary(ctx, [value.data], value.media_type)
     if isinstance(value, dict):
         return {key: _plain(ctx, inner) for key, inner in value.items()}
     return [_plain(ctx, inner) for inner in value] if isinstance(value, list) else value

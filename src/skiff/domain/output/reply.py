@@ -21,9 +21,10 @@ class Text:
 class Blob:
     """Binary content: saved to a file, or printed by `--raw`."""
 
-    def __init__(self, data: bytes, media_type: str) -> None:
+    def __init__(self, data: bytes, media_type: str, facts: dict[str, Any] | None = None) -> None:
         self.data = data
         self.media_type = media_type
+        self.facts = facts or {}  # shown beside the path in JSON
 
 
 class Stream:

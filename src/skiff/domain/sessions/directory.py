@@ -32,7 +32,7 @@ def _holder(lock_path: str) -> dict[str, Any] | None:
 
 
 def live(ctx: Context) -> list[dict[str, Any]]:
-    """Each session of this config folder, of any release: name, source, saved, pid, started, log and lock."""
+    """Each session of this config folder, of any release: name, source, saved, pid, started and lock."""
     folder = places.runtime_dir(ctx.env)
     if not wire.is_private(folder):
         return []

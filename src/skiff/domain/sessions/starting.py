@@ -19,10 +19,6 @@ _PATIENCE_SECONDS = 10  # for another process to finish starting or ending the s
 _BACKLOG = 512
 
 
-def log_path(ctx: Context, name: str) -> str:
-    return f"{ctx.cache_dir}/logs/{name}.log"
-
-
 def _launch(ctx: Context, path: str, lock: int, start: dict[str, Any]) -> None:
     import _socket
     import marshal
@@ -44,7 +40,7 @@ def _launch(ctx: Context, path: str, lock: int, start: dict[str, Any]) -> None:
         env = process.needed_environment(ctx.env) | {"PYINSTALLER_RESET_ENVIRONMENT": "1"}
         command = [*process.own_command(), SESSION_ARGUMENT]
         child = process.spawn(command, env, cwd="/", stdin=subprocess.PIPE, pass_fds=(listener.fileno(), lock))
-        about = {key: start[key] for key in ("name", "saved", "source", "log")}
+        about = {key: start[key] for key in ("name", "saved", "source")}
         about |= {"config": ctx.config_dir, "pid": child.pid, "started": int(time.time())}
         assert child.stdin
         with child.stdin as pipe:
@@ -75,7 +71,6 @@ def start(ctx: Context, name: str, source: Source, *, pinned: bool) -> bool:
         "saved": source.name,
         "source": source.label if source.name else f"--{source.kind} {masked(source.given)[source.kind]}",
         "idle": source.settings["session-idle-secs"],
-        "log": log_path(ctx, name),
     }
     try:
         _launch(ctx, path, lock, details | ({"given": source.given, "cwd": ctx.cwd, "env": ctx.env} if pinned else {}))
@@ -86,7 +81,7 @@ def start(ctx: Context, name: str, source: Source, *, pinned: bool) -> bool:
 
 def run_in_new_session(ctx: Context, argv: list[str], args: Args) -> int | None:
     """Run a saved source's command line in its session, starting that if need be. None: run it in this process."""
-    if client.sessions_are_off(ctx.env) or "no-session" in args or "dry-run" in args:
+    if client.sessions_are_off(ctx.env) or "no-session" in args or "dry-run" in args or args.get("flags") == ["--help"]:
         return None
     source = saved_source(ctx, args["saved"], {key: args[key] for key in args.keys() & {"session-idle-secs"}})
     if source.settings.get("no-session"):

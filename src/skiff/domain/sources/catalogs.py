@@ -56,7 +56,7 @@ class Tools:
     @property
     def _is_local(self) -> bool:
         """The catalog comes from a file, so it is fresh for as long as that is unchanged."""
-        return "://" not in self.source.settings.get("spec", self.source.settings.get("schema", "://"))
+        return "://" not in (self.source.settings.get("spec") or self.source.settings.get("schema", "://"))
 
     def _is_another_users(self, held: Held) -> bool:
         try:
@@ -69,7 +69,8 @@ class Tools:
             return False
         if self._is_another_users(held):
             return False
-        if any(getattr(live, "catalog_changed", False) for live in list(self.ctx.connections.open.values())):
+        changed = [key for key, live in list(self.ctx.connections.open.items()) if getattr(live, "catalog_changed", 0)]
+        if changed and self.source.identity() in changed:
             return False
         if self._is_local:
             return True
@@ -130,6 +131,11 @@ class Tools:
             self._refresh = False
             self.ctx.trace(f"could not refresh the catalog: {error.message}")
         return True
+
+    def remembered_state(self) -> dict[str, Any]:
+        """The state of the stored catalog, however old; fetches nothing."""
+        held = with_index(self.ctx, lambda db: stored.find(db, self._key, self._fingerprint))
+        return held.state if held else {}
 
     def count(self) -> int:
         return self._read(lambda _, held: held.count)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -37,6 +39,7 @@ class Connection:
     """
 
     catalog_changed = False  # the source has said that its tools are no longer the ones fetched
+    last_used = 0.0
 
     def fetch(self, ctx: Context, source: Source, state: dict[str, Any], *, held: bool) -> Catalog | None:
         """The catalog, given the last one's state. None, allowed only if that one is `held`, means unchanged."""
@@ -56,4 +59,6 @@ class Connection:
 def connect(ctx: Context, source: Source) -> Connection:
     module, name = KINDS[source.kind]
     kind: type[Connection] = getattr(__import__(module, fromlist=[name]), name)
-    return ctx.connections.get(source.identity(), kind)
+    connection = ctx.connections.get(source.identity(), kind)
+    connection.last_used = time.monotonic()
+    return connection

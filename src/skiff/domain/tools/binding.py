@@ -61,7 +61,7 @@ def _parsed(text: str) -> Any:
         return _NOTHING
 
 
-def _convert(operation: Operation, schema: Any, text: str, where: str) -> Any:
+def convert(operation: Operation, schema: Any, text: str, where: str) -> Any:
     options = alternatives(operation, schema)
     kinds = _kinds(operation, schema)
     digits = text.removeprefix("-")
@@ -81,7 +81,7 @@ def _convert(operation: Operation, schema: Any, text: str, where: str) -> Any:
     items = [plain.get("items") for plain in options if "array" in types_of(plain)]
     # A value that was meant as a JSON list must not be sent as one odd item.
     if items and not where.endswith("[][]") and not (text.lstrip().startswith(('["', "['", "[{")) and not kind):
-        return [_convert(operation, {"anyOf": items}, text, where + "[]")]
+        return [convert(operation, {"anyOf": items}, text, where + "[]")]
     if not kind and text.lstrip()[:1] in ("{", "[") and kinds & {"object", "array"}:
         parse_json(text, where)
     raise wrong_value(operation, schema, text, where.removesuffix("[]"))
@@ -153,7 +153,7 @@ class Flags:
         is_bare = given is None and (not self._words or self._words[-1].startswith("--"))
         if is_bare and "boolean" in _kinds(self.operation, schema):
             return True
-        return _convert(self.operation, schema, self._text(flag, given), f"--{flag}")
+        return convert(self.operation, schema, self._text(flag, given), f"--{flag}")
 
     def _set(self, path: Path, schema: Any, value: Any) -> None:
         if path in self.values:

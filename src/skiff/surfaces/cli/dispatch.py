@@ -127,9 +127,13 @@ def _unexpected(ctx: Context, error: Exception) -> SkiffError:
     return unexpected
 
 
+def is_agent(env: dict[str, str]) -> bool:
+    return env.get("SKIFF_AGENT", "").lower() in ("1", "true", "yes", "on")
+
+
 def run(argv: list[str], ctx: Context) -> int:
     """The exit status of a command line."""
-    args: Args = {"agent": True} if ctx.env.get("SKIFF_AGENT", "").lower() in ("1", "true", "yes", "on") else {}
+    args: Args = {"agent": True} if is_agent(ctx.env) else {}
     try:
         try:
             return _execute(ctx, argv, args)

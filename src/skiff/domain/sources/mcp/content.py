@@ -1,0 +1,106 @@
+"""An MCP result's content blocks as a reply."""
+
+from __future__ import annotations
+
+import binascii
+from typing import TYPE_CHECKING, Any
+
+from skiff.base import jsonio
+from skiff.base.errors import SourceError, ToolError
+from skiff.domain.output.reply import Blob, Reply, Text
+
+if TYPE_CHECKING:
+    from skiff.base.context import Context
+
+_BINARY_KEYS = ("data", "blob")
+
+
+def objects(value: object) -> list[dict[str, Any]]:
+    """The objects in what ought to be a list of them."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _encoded(block: dict[str, Any]) -> str | None:
+    return next((block[key] for key in _BINARY_KEYS if isinstance(block.get(key), str)), None)
+
+
+def _opened(block: dict[str, Any]) -> Any:
+    """The block, or a Blob in its place if it holds binary content."""
+    resource = block.get("resource")
+    inner = resource if isinstance(resource, dict) else block
+    if (encoded := _encoded(inner)) is None or "text" in inner:
+        return block
+    try:
+        data = binascii.a2b_base64(encoded.replace("-", "+").replace("_", "/") + "==")
+    except ValueError:
+        raise SourceError("the call ran, but its binary content is not valid base64") from None
+    facts = {key: value for key, value in (block | inner).items() if key not in (*_BINARY_KEYS, "resource")}
+    return Blob(data, str(inner.get("mimeType") or "application/octet-stream"), facts)
+
+
+def _part(block: Any) -> str | Blob:
+    if isinstance(block, Blob):
+        return block
+    inner = block["resource"] if isinstance(block.get("resource"), dict) else block
+    if isinstance(text := inner.get("text"), str):
+        return text
+    if block.get("type") == "resource_link":
+        return f"{block.get('uri')}  # {block.get('description') or block.get('name', '')}"
+    return jsonio.dumps(block)
+
+
+def _from_blocks(blocks: list[Any], result: dict[str, Any]) -> Reply:
+    if len(blocks) == 1 and isinstance(blocks[0], dict) and isinstance(text := blocks[0].get("text"), str):
+        return Reply(Text(text), envelope=result)
+    return Reply(blocks, envelope=result, text=[_part(block) for block in blocks])
+
+
+def _with_blobs(value: Any, blobs: dict[str, Blob], used: set[str]) -> Any:
+    """Structured content often repeats a block's base64, which is worth far fewer tokens as a file."""
+    if isinstance(value, dict):
+        return {key: _with_blobs(inner, blobs, used) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_with_blobs(inner, blobs, used) for inner in value]
+    if isinstance(value, str) and value in blobs:
+        used.add(value)
+        return Blob(blobs[value].data, blobs[value].media_type)
+    return value
+
+
+def tool_reply(ctx: Context, result: dict[str, Any], *, as_data: bool) -> Reply:
+    wire = objects(result.get("content"))
+    blocks = [_opened(block) for block in wire]
+    structured = result.get("structuredContent")
+    if result.get("isError"):
+        message = "\n".join(part for block in blocks if isinstance(part := _part(block), str))
+        fallback = "the tool failed and gave no reason" if structured is None else jsonio.dumps(structured)
+        return Reply(None, envelope=result, error=ToolError(message or fallback))
+    if structured is None or (blocks and not as_data):
+        return _from_blocks(blocks, result)
+    pairs = zip(wire, blocks, strict=True)
+    if blobs := {
+        _encoded(sent.get("resource") or sent) or "": block for sent, block in pairs if isinstance(block, Blob)
+    }:
+        from skiff.domain.output.spool import save_binary
+
+        used: set[str] = set()
+        structured = _with_blobs(structured, blobs, used)
+        for blob in (blob for encoded, blob in blobs.items() if encoded not in used):
+            ctx.note(f"also saved {save_binary(ctx, [blob.data], blob.media_type)['path']}")
+    return Reply(structured, envelope=result)
+
+
+def resource_reply(result: dict[str, Any]) -> Reply:
+    return _from_blocks([_opened(block) for block in objects(result.get("contents"))], result)
+
+
+def prompt_reply(result: dict[str, Any]) -> Reply:
+    messages = []
+    lines: list[str | Blob] = []
+    for message in objects(result.get("messages")):
+        block = _opened(message["content"] if isinstance(message.get("content"), dict) else {})
+        messages.append(message | {"content": block})
+        part = _part(block)
+        lines += [f"{message.get('role')}: {part}"] if isinstance(part, str) else [f"{message.get('role')}:", part]
+    content = {key: result[key] for key in ("description",) if key in result} | {"messages": messages}
+    return Reply(content, envelope=result, text=lines)

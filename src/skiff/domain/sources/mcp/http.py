@@ -1,0 +1,107 @@
+"""The SDK's HTTP transports, with skiff's headers, trust and limits."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, Any
+
+import anyio
+import httpx2
+from mcp.client.sse import sse_client
+from mcp.client.streamable_http import streamable_http_client
+
+import skiff
+from skiff.base import limits
+from skiff.base.urls import origin
+from skiff.domain.sources.mcp.job import CURRENT
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from skiff.base.context import Context
+    from skiff.base.errors import SkiffError
+    from skiff.domain.sources.source import Source
+
+_CONNECT_SECONDS = 30
+_ERROR_BODY_BYTES = 1 << 16
+
+
+class _Limited(httpx2.AsyncByteStream):
+    """A response's body that keeps its start for error messages, and refuses to grow past the limit."""
+
+    def __init__(self, body: Any, on_too_large: Callable[[], None]) -> None:
+        self._body = body
+        self._on_too_large = on_too_large
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._body:
+            size += len(chunk)
+            if size > limits.MESSAGE_BYTES:
+                self._on_too_large()
+                return
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._body.aclose()
+
+
+def _client(
+    ctx: Context, source: Source, transport: str, end: Callable[[SkiffError | None], None]
+) -> httpx2.AsyncClient:
+    home = origin(source.target)
+    headers = httpx2.Headers({"User-Agent": f"skiff/{skiff.__version__}"})
+    if key := source.credentials().get("key"):
+        ctx.secrets.add(key)
+        headers["Authorization"] = f"Bearer {key}"
+    headers.update(source.headers(source.settings.get("auth-header", [])))
+    auth = None
+    if any(option.startswith("oauth") for option in source.settings):
+        from skiff.domain.sources.oauth.transport import httpx_auth
+
+        auth = httpx_auth(ctx, source)
+
+    async def watch(response: httpx2.Response) -> None:
+        """The SDK hides an HTTP error's status and body, so note them for the job whose request it was."""
+        if "event-stream" not in response.headers.get("content-type", ""):
+            too_large = limits.too_large("a message from the server", limits.MESSAGE_BYTES)
+            response.stream = _Limited(response.stream, lambda: end(too_large))
+        is_sse_post = transport == "sse" and response.request.method == "POST"
+        job = CURRENT.get()
+        if (
+            job
+            and origin(str(response.request.url)) == home
+            and (transport == "sse" or response.request.method == "POST")
+        ):
+            job.http_failure = None
+            if response.is_error:
+                body = b""
+                with anyio.move_on_after(2):
+                    body = await response.aread()
+                job.http_failure = response.status_code, body[:_ERROR_BODY_BYTES].decode("utf-8", "replace")
+        if is_sse_post and response.is_error and not (auth and response.status_code in (401, 403)):
+            end(None)  # the SDK would leave the request waiting
+
+    return httpx2.AsyncClient(
+        headers=headers,
+        auth=auth,
+        timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),  # the job keeps the time
+        limits=httpx2.Limits(max_connections=None),
+        event_hooks={"response": [watch]},
+    )
+
+
+def http_transport(ctx: Context, source: Source, transport: str, end: Callable[[SkiffError | None], None]) -> Any:
+    """`end` closes the link, with a reason if there is one."""
+    url, client = source.target, _client(ctx, source, transport, end)
+    if transport == "sse":
+        return sse_client(url, httpx_client_factory=lambda *_, **__: client, max_sse_event_size=limits.MESSAGE_BYTES)
+
+    @asynccontextmanager
+    async def streamable() -> AsyncIterator[Any]:
+        options: dict[str, Any] = {"max_sse_event_size": limits.MESSAGE_BYTES, "keep_open_on_network_error": True}
+        async with client, streamable_http_client(url, http_client=client, **options) as streams:
+            yield streams
+
+    return streamable()

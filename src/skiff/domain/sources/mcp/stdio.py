@@ -1,0 +1,101 @@
+"""The SDK's message streams over a child's pipes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+import anyio
+import mcp_types as types
+from mcp.shared.message import SessionMessage
+
+from skiff.base import jsonio, limits
+from skiff.base.errors import SkiffError
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from skiff.domain.sources.mcp.child import Child
+
+_READ_BYTES = 1 << 16
+_EXIT_POLL_SECONDS = 0.25  # a grandchild may keep the pipe open after the server itself has gone
+
+
+def _message(child: Child, line: bytearray) -> SessionMessage | None:
+    text = line.decode("utf-8", "replace")
+    line.clear()  # it may be hundreds of megabytes
+    try:
+        return SessionMessage(types.jsonrpc_message_adapter.validate_python(jsonio.loads(text), by_name=False))
+    except RecursionError:
+        raise limits.too_deep("a message from the server") from None
+    except ValueError:
+        if text.strip():
+            child.log(f"skipped on stdout: {text[:1000]}")
+        return None
+
+
+async def _chunks(child: Child) -> AsyncIterator[bytes]:
+    while True:
+        had_exited = child.exited.is_set()
+        try:
+            chunk = os.read(child.stdout.fileno(), _READ_BYTES)
+        except BlockingIOError:
+            if had_exited:
+                return
+            with anyio.move_on_after(_EXIT_POLL_SECONDS):
+                await anyio.wait_readable(child.stdout)
+            continue
+        if not chunk:
+            return
+        yield chunk
+        await anyio.lowlevel.checkpoint()
+
+
+async def _read(child: Child, incoming: Any, on_end: Callable[[SkiffError | None], None]) -> None:
+    line = bytearray()
+    failure = None
+    with incoming, suppress(anyio.BrokenResourceError):
+        try:
+            async for chunk in _chunks(child):
+                *endings, rest = chunk.split(b"\n")
+                for ending in endings:
+                    line += ending
+                    if message := _message(child, line):
+                        await incoming.send(message)
+                    del message
+                line += rest
+                if len(line) > limits.MESSAGE_BYTES:
+                    raise limits.too_large("a message from the server", limits.MESSAGE_BYTES)
+        except SkiffError as error:
+            failure = error
+        on_end(failure)
+
+
+async def _write(child: Child, outgoing: Any) -> None:
+    with outgoing, suppress(BrokenPipeError):
+        async for sent in outgoing:
+            data = jsonio.dumps(sent.message.model_dump(by_alias=True, exclude_unset=True))
+            rest = memoryview(data.encode("utf-8", "backslashreplace") + b"\n")
+            while rest:
+                try:
+                    rest = rest[os.write(child.stdin.fileno(), rest) :]
+                except BlockingIOError:
+                    await anyio.wait_writable(child.stdin)
+
+
+@asynccontextmanager
+async def stdio_transport(child: Child, on_end: Callable[[SkiffError | None], None]) -> AsyncIterator[Any]:
+    """`on_end` is told when the server's output ends, or has to be given up."""
+    for pipe in (child.stdin, child.stdout):
+        os.set_blocking(pipe.fileno(), False)
+    incoming, read_stream = anyio.create_memory_object_stream[SessionMessage | Exception](0)
+    write_stream, outgoing = anyio.create_memory_object_stream[SessionMessage](0)
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(_read, child, incoming, on_end)
+        tasks.start_soon(_write, child, outgoing)
+        try:
+            yield read_stream, write_stream
+        finally:
+            tasks.cancel_scope.cancel()

@@ -1,0 +1,1 @@
+"""A session: skiff, already warm, running command lines for one source."""
