@@ -62,4 +62,5 @@ def expand(text: str, variables: Mapping[str, str], used: set[str]) -> str:
             raise UsageError(f"the environment variable {name} is not set", f"export {name}, then try again")
         return default
 
-    return re.sub(r"\$\{(\w+)(?::-([^}]*))?\}", value, text)
+    # `${:-TEXT}` names no variable, so it spells text that would otherwise be taken for one.
+    return re.sub(r"\$\{(\w*)(?::-([^}]*))?\}", value, text)
