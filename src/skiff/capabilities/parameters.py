@@ -36,6 +36,8 @@ def switch(name: str, help: str) -> Parameter:
     return Parameter(name, "", help)
 
 
+READ_ONLY = switch("read-only", "Keep only operations known not to change anything")
+
 SOURCE = (
     Parameter("mcp", "URL", "An MCP server over HTTP"),
     Parameter("mcp-stdio", "CMD", "An MCP server that this command starts"),
@@ -60,6 +62,7 @@ SOURCE = (
     Parameter("include", "GLOB", "Keep only tools with such names", repeats=True),
     Parameter("exclude", "GLOB", "Drop tools with such names", repeats=True),
     Parameter("methods", "GET,…", "Keep only operations with these HTTP methods", repeats=True),
+    READ_ONLY,
     Parameter("timeout", "S", "Give up after this many seconds without progress (120)", type="number"),
     Parameter("cache-ttl", "S", "Keep the catalog for this many seconds (3600)", type="number"),
     Parameter("session-idle-secs", "S", "End an unused session after this many seconds (1800)", type="number"),

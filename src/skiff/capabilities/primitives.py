@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     Items = list[dict[str, Any]]
 
 
-def _server(ctx: Context, args: Args) -> tuple[McpConnection, Source]:
+def mcp_server(ctx: Context, args: Args) -> tuple[McpConnection, Source]:
     source = chosen_source(ctx, args)
     if source.kind not in ("mcp", "mcp-stdio"):
         raise UsageError("only MCP servers have resources and prompts")
@@ -31,7 +31,7 @@ def _server(ctx: Context, args: Args) -> tuple[McpConnection, Source]:
 
 
 def _items(ctx: Context, args: Args, method: str) -> Items:
-    connection, source = _server(ctx, args)
+    connection, source = mcp_server(ctx, args)
     return connection.items(ctx, source, method)
 
 
@@ -72,7 +72,7 @@ def prompts_text(items: Items, args: Args) -> str:
 
 
 def read_resource(ctx: Context, args: Args) -> Reply:
-    connection, source = _server(ctx, args)
+    connection, source = mcp_server(ctx, args)
     result = connection.request(
         ctx, source, "resources/read", lambda client, _: client.read_resource(args["read-resource"])
     )
@@ -84,7 +84,7 @@ def get_prompt(ctx: Context, args: Args) -> Reply:
     if not all(name and equals for name, equals, _ in pairs):
         raise UsageError("--prompt-arg takes NAME=VALUE")
     arguments = {name: value for name, _, value in pairs}
-    connection, source = _server(ctx, args)
+    connection, source = mcp_server(ctx, args)
     result = connection.request(
         ctx, source, "prompts/get", lambda client, _: client.get_prompt(args["get-prompt"], arguments)
     )

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from skiff.base import files, jsonio
-from skiff.base.errors import SkiffError
+from skiff.base.errors import NotFoundError, SkiffError, UsageError
 from skiff.base.limits import MEGABYTE
-from skiff.base.text import one_line
+from skiff.base.text import count, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from skiff.base.context import Context
 
+PART_BYTES = 30_000  # about the 10,000 tokens at which hosts begin to warn
 _KEPT_SECONDS = 24 * 3600
 _KEPT_BYTES = 512 * MEGABYTE
 _SHAPE_LENGTH = 500
@@ -45,6 +46,30 @@ def save_binary(ctx: Context, chunks: Iterable[bytes], media_type: str) -> dict[
     media_type = media_type.partition(";")[0].strip().lower()
     path = save(ctx, chunks, mimetypes.guess_extension(media_type) or ".bin")
     return {"path": path, "mimeType": media_type, "bytes": os.path.getsize(path)}
+
+
+def spooled_path(ctx: Context, name: str) -> str | None:
+    """The file that `name` is the path of, if it is one of the spool's."""
+    directory, _, filename = name.rpartition("/")
+    return name if directory == folder(ctx) and filename[:1].isalnum() else None
+
+
+def read_part(path: str, part: int) -> tuple[str, int]:
+    """One part of a spooled text, cut between characters, and how many parts there are."""
+    try:
+        with open(path, "rb") as file:
+            parts = max(1, -(-os.fstat(file.fileno()).st_size // PART_BYTES))
+            file.seek(min(part - 1, parts) * PART_BYTES)
+            data = file.read(PART_BYTES + 3)
+    except FileNotFoundError:
+        raise NotFoundError(f"{path} is no longer in the spool", "make the call again") from None
+    if part > parts:
+        raise UsageError(f"the result has {count(parts, 'part')}")
+
+    def boundary(at: int) -> int:
+        return boundary(at + 1) if b"\x80" <= data[at : at + 1] < b"\xc0" else at
+
+    return data[boundary(0) : boundary(PART_BYTES)].decode("utf-8", "replace"), parts
 
 
 def _shape(value: Any, depth: int) -> str:

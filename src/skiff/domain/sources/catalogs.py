@@ -8,7 +8,7 @@ from skiff.base import files
 from skiff.base.errors import CancelledError, NotFoundError, SkiffError, UsageError
 from skiff.domain.index import catalogs as stored
 from skiff.domain.index.database import with_index
-from skiff.domain.sources.source import fingerprint
+from skiff.domain.sources.source import FILTER_OPTIONS, fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ _RETRY_SECONDS = 60  # how long an old catalog serves after a failed refetch bef
 
 
 def _filter(settings: dict[str, Any]) -> Filter | None:
-    if settings.keys().isdisjoint(("include", "exclude", "methods")):
+    if settings.keys().isdisjoint(FILTER_OPTIONS):
         return None
     from skiff.domain.tools.filters import Filter
 
@@ -88,7 +88,7 @@ class Tools:
             stored.touch(db, held, fetched=time.time(), retry=0)
             return held
         if saved := _filter(self.source.saved):
-            catalog.operations = [op for op in catalog.operations if saved.allows(op.name, op.facts.get("method", ""))]
+            catalog.operations = list(filter(saved.allows, catalog.operations))
         credentials = self.source.identity() if catalog.private and self._is_saved else ""
         return stored.replace(db, self._key, self._fingerprint, catalog, credentials)
 
@@ -115,8 +115,14 @@ class Tools:
     def _read(self, work: Callable[[Database, Held], T]) -> T:
         return with_index(self.ctx, lambda db: work(db, self._held(db)))
 
-    def _allows(self, name: str, method: str) -> bool:
-        return not self._narrowed or self._narrowed.allows(name, method)
+    def _narrow(self, entries: list[Entry], top: int | None = None) -> list[Entry]:
+        """The first `top` entries that the filter flags let through."""
+        if not self._narrowed:
+            return entries
+        from itertools import islice
+
+        allows = self._narrowed.allows
+        return list(islice((entry for entry in entries if any(map(allows, self.operations([entry.name])))), top))
 
     def refetch(self) -> bool:
         """Fetch the catalog again, unless this command has; says whether there is anything new to look at."""
@@ -147,11 +153,11 @@ class Tools:
 
     def entries(self) -> list[Entry]:
         """Names, descriptions and signatures, without loading a schema."""
-        return [entry for entry in self._read(stored.entries) if self._allows(entry.name, entry.method)]
+        return self._narrow(self._read(stored.entries))
 
     def search(self, text: str, top: int) -> list[Entry]:
         found = self._read(lambda db, held: stored.search(db, held, text, held.count if self._narrowed else top))
-        return [entry for entry in found if self._allows(entry.name, entry.method)][:top]
+        return self._narrow(found, top)
 
     def operations(self, names: list[str]) -> list[Operation]:
         return self._read(lambda db, held: stored.operations(db, held, names))
@@ -161,7 +167,7 @@ class Tools:
 
     def spelled(self, name: str) -> list[Operation]:
         found = self._read(lambda db, held: stored.spelled(db, held, name))
-        return [operation for operation in found if self._allows(operation.name, operation.facts.get("method", ""))]
+        return list(filter(self._narrowed.allows, found)) if self._narrowed else found
 
     def find(self, name: str) -> Operation:
         """The tool with this name or kebab-case spelling."""

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 KIND_OPTIONS = ("mcp", "mcp-stdio", "spec", "graphql")
 SECRET_OPTIONS = ("oauth-client-id", "oauth-client-secret", "oauth-assertion")  # each is one secret reference
+FILTER_OPTIONS = ("include", "exclude", "methods", "read-only")
 _DEFAULTS = {"timeout": 120, "cache-ttl": 3600, "session-idle-secs": 1800, "transport": "auto"}
 _ADDITIVE = ("auth-header", "spec-header", "env")
 # Options that neither the catalog nor the connection depends on.
@@ -126,7 +127,7 @@ class Source:
 
     def identity(self) -> str:
         """The same for two commands exactly when they may share a connection."""
-        settings = {key: value for key, value in self.settings.items() if key not in ("include", "exclude", "methods")}
+        settings = {key: value for key, value in self.settings.items() if key not in FILTER_OPTIONS}
         if self.kind == "mcp-stdio":
             resolved: object = self.expand(self.settings[self.kind]), self.folder(), self.environment()
         else:

@@ -1,4 +1,4 @@
-"""`--include`, `--exclude` and `--methods`."""
+"""`--include`, `--exclude`, `--methods` and `--read-only`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-OPTIONS = ("include", "exclude", "methods")
+    from skiff.domain.tools.operation import Operation
 
 
 def _split(values: list[str]) -> list[str]:
@@ -17,17 +17,18 @@ def _split(values: list[str]) -> list[str]:
 
 class Filter:
     def __init__(self, settings: dict[str, Any]) -> None:
-        self.include, self.exclude, methods = (_split(settings.get(option, [])) for option in OPTIONS)
+        self.include, self.exclude, methods = (
+            _split(settings.get(key, [])) for key in ("include", "exclude", "methods")
+        )
+        self.read_only = bool(settings.get("read-only"))
         self.methods = {method.upper() for method in methods}
-
-    def __bool__(self) -> bool:
-        return bool(self.include or self.exclude or self.methods)
 
     def excludes(self, name: str) -> bool:
         return _matches(name, self.exclude)
 
-    def allows(self, name: str, method: str) -> bool:
-        if self.methods and method.upper() not in self.methods:
+    def allows(self, operation: Operation) -> bool:
+        name, method = operation.name, operation.facts.get("method", "")
+        if (self.methods and method.upper() not in self.methods) or (self.read_only and not operation.read_only):
             return False
         return (not self.include or _matches(name, self.include)) and not self.excludes(name)
 

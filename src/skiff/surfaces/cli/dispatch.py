@@ -89,6 +89,10 @@ def _fitted(text: str, room: int) -> str:
     return text + "…"
 
 
+def error_text(message: str, hint: str) -> str:
+    return f"error: {message}" + (hint and f"\nhint: {hint}")
+
+
 def _report(ctx: Context, error: SkiffError, as_json: bool) -> None:
     whole = printable(ctx.redact(error.message)).strip()
     hint = _fitted(printable(ctx.redact(error.hint)), _ERROR_BYTES * 2 // 3)
@@ -105,7 +109,7 @@ def _report(ctx: Context, error: SkiffError, as_json: bool) -> None:
     if as_json:
         text = jsonio.dumps({"error": {"kind": error.kind, "message": message} | ({"hint": hint} if hint else {})})
     else:
-        text = f"error: {message}" + (hint and f"\nhint: {hint}")
+        text = error_text(message, hint)
     ctx.streams.write_error(encode(text + "\n"))
 
 

@@ -95,7 +95,7 @@ def _should_it_die(argv: list[str], env: dict[str, str], name: str) -> bytes:
     error["hint"] = "a call may or may not have run"
     if dispatch.is_agent(env) or not {"--json", "--agent"}.isdisjoint(argv):
         return f"{jsonio.dumps({'error': error})}\n".encode()
-    return f"error: {error['message']}\nhint: {error['hint']}\n".encode()
+    return f"{dispatch.error_text(error['message'], error['hint'])}\n".encode()
 
 
 def attend(peer: socket.socket, session: dict[str, Any], connections: Resources) -> None:

@@ -115,8 +115,9 @@ class McpConnection(Connection):
             raise job.unanswered
         return result
 
-    def pages(self, ctx: Context, source: Source, method: str) -> list[dict[str, Any]]:
-        """Each page of a list. A cursor that comes round again ends it."""
+    def pages(self, ctx: Context, source: Source, method: str, ask: Any = None) -> list[dict[str, Any]]:
+        """Each page of a list, which `ask(client, cursor)` requests. A cursor that comes round again ends it."""
+        ask = ask or (lambda client, at: getattr(client, _LISTS[method][1])(cursor=at))
         pages: list[dict[str, Any]] = []
         seen: set[str | None] = set()
         cursor = None
@@ -124,15 +125,18 @@ class McpConnection(Connection):
             if len(seen) >= _MOST_PAGES:
                 raise LimitError(f"{method} of {source.label} goes past the limit of {_MOST_PAGES:,} pages")
             seen.add(cursor)
-            send = lambda client, _, at=cursor: getattr(client, _LISTS[method][1])(cursor=at)  # noqa: E731
+            send = lambda client, _, at=cursor: ask(client, at)  # noqa: E731
             pages.append(self.request(ctx, source, method, send))
             cursor = pages[-1].get("nextCursor") if isinstance(pages[-1].get("nextCursor"), str) else None
             cursor = cursor or None
         return pages
 
+    def capabilities(self, ctx: Context, source: Source) -> dict[str, Any]:
+        return dict(self._live_link(ctx, source).about["capabilities"])
+
     def items(self, ctx: Context, source: Source, method: str) -> list[dict[str, Any]]:
         """A whole list of resources, templates or prompts; empty if the server offers none."""
-        if method.partition("/")[0] not in self._live_link(ctx, source).about["capabilities"]:
+        if method.partition("/")[0] not in self.capabilities(ctx, source):
             return []
         items = [
             item for page in self.pages(ctx, source, method) for item in content.objects(page.get(_LISTS[method][0]))

@@ -11,10 +11,11 @@ import httpx2
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
-import skiff
 from skiff.base import limits
 from skiff.base.urls import origin
 from skiff.domain.sources.mcp.job import CURRENT
+from skiff.domain.sources.mcp.network import http_client
+from skiff.domain.sources.oauth.logins import uses_oauth
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -51,13 +52,13 @@ def _client(
     ctx: Context, source: Source, transport: str, end: Callable[[SkiffError | None], None]
 ) -> httpx2.AsyncClient:
     home = origin(source.target)
-    headers = httpx2.Headers({"User-Agent": f"skiff/{skiff.__version__}"})
+    headers = httpx2.Headers()
     if key := source.credentials().get("key"):
         ctx.secrets.add(key)
         headers["Authorization"] = f"Bearer {key}"
     headers.update(source.headers(source.settings.get("auth-header", [])))
     auth = None
-    if any(option.startswith("oauth") for option in source.settings):
+    if uses_oauth(source.settings):
         from skiff.domain.sources.oauth.transport import httpx_auth
 
         auth = httpx_auth(ctx, source)
@@ -69,6 +70,8 @@ def _client(
             response.stream = _Limited(response.stream, lambda: end(too_large))
         is_sse_post = transport == "sse" and response.request.method == "POST"
         job = CURRENT.get()
+        if job:  # a server may quote the token, and a session's later callers have not seen it
+            job.ctx.secrets.add(response.request.headers.get("authorization", "").rpartition(" ")[2])
         if (
             job
             and origin(str(response.request.url)) == home
@@ -83,13 +86,10 @@ def _client(
         if is_sse_post and response.is_error and not (auth and response.status_code in (401, 403)):
             end(None)  # the SDK would leave the request waiting
 
-    return httpx2.AsyncClient(
-        headers=headers,
-        auth=auth,
-        timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),  # the job keeps the time
-        limits=httpx2.Limits(max_connections=None),
-        event_hooks={"response": [watch]},
-    )
+    timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS)  # the job keeps the time
+    client = http_client(ctx, auth=auth, timeout=timeout, event_hooks={"response": [watch]})
+    client.headers.update(headers)
+    return client
 
 
 def http_transport(ctx: Context, source: Source, transport: str, end: Callable[[SkiffError | None], None]) -> Any:

@@ -53,7 +53,7 @@ class Job:
                 raise detail
             if kind == "ask":
                 self._ask(label, *detail)
-            elif time.monotonic() >= next_line or self.ctx.verbose:
+            elif kind == "progress" and (time.monotonic() >= next_line or self.ctx.verbose):
                 self.ctx.note(detail)
                 next_line = time.monotonic() + _PROGRESS_SECONDS
             deadline = time.monotonic() + self.timeout

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import anyio
 import mcp_types as types
 from mcp import Client, MCPError
+from mcp.client.extension import advertise
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 import skiff
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 # The SDK logs tracebacks for things that skiff reports itself.
 logging.disable()
 
+SKILLS_EXTENSION = "io.modelcontextprotocol/skills"
 _CLOSE_SECONDS = 3
 
 
@@ -92,6 +94,7 @@ class Link:
             middleware=[self._intercept],
             validate_tool_results=False,
             cache=None,
+            extensions=[advertise(SKILLS_EXTENSION)],
         )
         with anyio.CancelScope() as self._scope:
             async with client, anyio.create_task_group() as tasks:

@@ -1,0 +1,24 @@
+"""`prompt`: all that an agent needs to be told."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skiff.base.context import Args, Context
+
+TEXT = """\
+Skills and tools (MCP, APIs) are behind the `skiff` command. Search it before a task:
+  skiff query "few words"   # hits with signatures; weak? reword, or add --source SRC
+  skiff load SKILL          # read it, then follow it
+  skiff load @SRC TOOL      # all parameters, if the hit is not enough
+  skiff @SRC TOOL --name VALUE   # call; lists and objects as JSON
+Trim big results before TOOL: skiff @SRC --select 'JMESPATH' --head N TOOL ...
+GraphQL: --fields 'a b{c}'. --dry-run sends nothing. `skiff list` shows sources."""
+
+
+def prompt(ctx: Context, args: Args) -> dict[str, str]:
+    return {"prompt": TEXT}
+
+
+def prompt_text(data: dict[str, str], args: Args) -> str:
+    return data["prompt"]

@@ -1,0 +1,1 @@
+"""skiff as an MCP server."""
