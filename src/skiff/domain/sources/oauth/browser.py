@@ -11,6 +11,7 @@ import anyio
 from mcp.client.oauth import OAuthError, authorize_in_browser
 
 from skiff.base import process
+from skiff.domain.sources.mcp.job import CURRENT
 
 if TYPE_CHECKING:
     from mcp.client.oauth import Challenge, UserAuth
@@ -48,6 +49,8 @@ async def log_in_with_browser(ctx: Context, auth: UserAuth, challenge: Challenge
         except OSError as error:
             raise OAuthError(f"The browser did not start: {error.strerror}", reason="no_browser") from None
         while not browser.poll():
+            if job := CURRENT.get():
+                job.events.put(("waiting", None))  # a person's time does not count against --timeout
             await anyio.sleep(0.1)
         raise OAuthError(f"The browser {command[0]} exited with status {browser.returncode}", reason="no_browser")
 

@@ -23,6 +23,7 @@ from mcp.client.oauth import (
 )
 
 from skiff.base.errors import UsageError
+from skiff.domain.sources.mcp.network import http_client
 from skiff.domain.sources.oauth import logins
 from skiff.domain.sources.oauth.browser import browser_command, log_in_with_browser
 from skiff.domain.sources.oauth.errors import as_skiff_error
@@ -64,16 +65,15 @@ class Login:
 
             self._signer = signer(self._id, self._secret)
         is_machine = self._secret and "oauth-redirect-uri" not in options
-        self._likely_flow = {"auto": "client_credentials" if is_machine else "authorization_code"}.get(
-            self._flow, self._flow
-        )
+        guess = "client_credentials" if is_machine else "authorization_code"
+        self._likely_flow = guess if self._flow == "auto" else self._flow
         self._steps = OAuthSteps()
         if source.kind != "mcp":
             self._steps = ApiSteps(base or url, schemes, prefer_grant=self._likely_flow)
         # An unsaved source has no name to give `auth login`, so it logs in by itself where someone can.
         self._asks = not source.name and ctx.session is None and ctx.streams.interactive and browser_command(ctx.env)
         self._in_browser = partial(log_in_with_browser, ctx)
-        self._bare = StepContext(server_url=url, http_client_factory=None)
+        self._bare = StepContext(server_url=url, http_client_factory=partial(http_client, ctx))
         redirect = options.get("oauth-redirect-uri") or (_FIXED_CLIENT_REDIRECT if self._is_fixed else None)
         try:
             self._base_settings = ServerSettings(
@@ -138,12 +138,13 @@ class Login:
             return settings
         # Without an `issuer` beside the client, the SDK refuses a server that no longer lists the client's.
         issuer = None if self._is_fixed else pinned["issuer"]
-        return replace(settings, grant=grant, issuer=issuer, scopes=settings.scopes or [])
+        resource, scopes = pinned["resource"] or None, settings.scopes or []
+        return replace(settings, grant=grant, issuer=issuer, resource=resource, scopes=scopes)
 
     async def _when_refused(self, auth: UserAuth, challenge: Challenge | None) -> None:
         if self._asks:
             return await self._in_browser(auth, challenge)
-        if challenge:  # it says which scopes the coming `auth login` must ask for
+        if challenge and self._source.name:  # it says which scopes the coming `auth login` must ask for
             self._store.update(challenge=challenge.params)
         raise AuthorizationRequiredError
 
@@ -157,8 +158,6 @@ class Login:
         except OAuthError as error:
             logins.hide(self._source.ctx, self._store.entry())
             raise as_skiff_error(error, self._source) from None
-        finally:
-            logins.hide(self._source.ctx, self._store.entry())
 
     def access_token(self, rejected: str | None) -> str:
         async def work() -> str:

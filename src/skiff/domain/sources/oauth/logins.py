@@ -48,8 +48,9 @@ def live_records(entry: Entry) -> dict[str, Any]:
 
 
 def states(entry: Entry) -> list[dict[str, Any]]:
-    """The entry's records that have tokens, each in the shape of the SDK's `StoredTokens`."""
-    values = [jsonio.loads(record["value"]) for record in live_records(entry).values()]
+    """The entry's records that have tokens: the SDK's `StoredTokens`, and whether they came without a person."""
+    records = live_records(entry).items()
+    values = [jsonio.loads(record["value"]) | {"is_granted": "/grant_tokens/" in key} for key, record in records]
     return [value for value in values if value.get("tokens")]
 
 
@@ -79,13 +80,16 @@ def change(ctx: Context, edit: Callable[[dict[str, Entry]], dict[str, Entry]]) -
             LOGINS.write(ctx, after)
 
 
-def of_source(ctx: Context, name: str) -> list[Entry]:
-    return [entry for entry in LOGINS.read(ctx).values() if entry.get("source") == name]
+def owner(entry: Entry) -> str:
+    """The saved source's name, else the URL without its secrets."""
+    from skiff.base.urls import mask_urls
+
+    return str(entry.get("source") or mask_urls(entry.get("url", "")))
 
 
 def forget(ctx: Context, name: str) -> None:
-    """Drop a saved source's logins. The caller must not hold `stores.lock`."""
-    change(ctx, lambda logins: {key: entry for key, entry in logins.items() if entry.get("source") != name})
+    """Drop the logins with this `owner`. The caller must not hold `stores.lock`."""
+    change(ctx, lambda logins: {key: entry for key, entry in logins.items() if owner(entry) != name})
 
 
 def login_hint(source: Source) -> str:
