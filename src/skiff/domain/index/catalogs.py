@@ -2,33 +2,33 @@
 
 from __future__ import annotations
 
-import marshal
-import time
-
-from skiff.domain.tools.operation import Operation
+from skiff.domain.index.database import CATALOG_BITS, SupersededError, as_key, unpack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from skiff.domain.index.database import Database
-    from skiff.domain.tools.operation import Catalog
+    from skiff.domain.tools.operation import Catalog, Operation
+
+# The kinds of row in `parts`: a catalog's names in order, its shared schemas, and the ids behind each spelling.
+NAMES, VOCABULARY, DEFINITION, SPELLING = range(4)
 
 
 class Held:
-    """A stored catalog's own row."""
+    """A stored catalog's own row. Its id outlasts a refetch, and is never given to another catalog."""
 
-    def __init__(self, id: int, fetched: float, retry: float, count: int, description: str, rest: bytes) -> None:
+    def __init__(self, id: int, fetched: float, retry: float, count: int, about: bytes) -> None:
         self.id = id
         self.fetched = fetched
         self.retry = retry
         self.count = count
-        self.description = description
+        self.description: str
         self.state: dict[str, Any]
         self.files: dict[str, tuple[int, ...]]
         self.ttl: float | None
         self.credentials: str
-        self.state, self.files, self.ttl, self.credentials = marshal.loads(rest)
+        self.description, self.state, self.files, self.ttl, self.credentials = unpack(about)
 
 
 class Entry:
@@ -43,81 +43,95 @@ class Entry:
         self.description = description
 
 
+def id_range(catalog: int) -> tuple[int, int]:
+    return catalog << CATALOG_BITS, ((catalog + 1) << CATALOG_BITS) - 1
+
+
 def find(db: Database, key: str, fingerprint: str) -> Held | None:
-    sql = "SELECT id, fetched, retry, count, description, rest FROM catalogs WHERE key = ? AND fingerprint = ?"
-    row = db.execute(sql, (key, fingerprint)).fetchone()
-    return Held(*row) if row else None
+    sql = "SELECT id, fetched, retry, count, about FROM catalogs WHERE key = ? AND fingerprint = ?"
+    rows = db.execute(sql, as_key(key), fingerprint).fetchall()
+    return Held(*rows[0]) if rows else None
 
 
 def touch(db: Database, held: Held, *, fetched: float, retry: float) -> None:
-    db.execute("UPDATE catalogs SET fetched = ?, retry = ? WHERE id = ?", (fetched, retry, held.id))
+    db.write(lambda: db.execute("UPDATE catalogs SET fetched = ?, retry = ? WHERE id = ?", fetched, retry, held.id))
 
 
 def remove(db: Database, key: str) -> None:
-    for (catalog,) in db.execute("SELECT id FROM catalogs WHERE key = ?", (key,)).fetchall():
-        db.execute("DELETE FROM words WHERE rowid IN (SELECT id FROM operations WHERE catalog = ?)", (catalog,))
-        db.execute("DELETE FROM operations WHERE catalog = ?", (catalog,))
-        db.execute("DELETE FROM definitions WHERE catalog = ?", (catalog,))
-        db.execute("DELETE FROM catalogs WHERE id = ?", (catalog,))
+    from skiff.domain.index import storing
+
+    storing.remove(db, key)
 
 
 def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, credentials: str) -> Held:
-    from skiff.domain.tools.names import kebab
-    from skiff.domain.tools.signature import signature
+    from skiff.domain.index import storing
 
-    rest = marshal.dumps((catalog.state, catalog.files, catalog.ttl, credentials))
-    row = (time.time(), 0, len(catalog.operations), catalog.description, rest)
-    with db:
-        db.execute("BEGIN IMMEDIATE")
-        remove(db, key)
-        id = db.execute("INSERT INTO catalogs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", (key, fingerprint, *row)).lastrowid
-        for op in catalog.operations:
-            op.definition = catalog.definitions.get
-            data = marshal.dumps((op.schema, op.read_only, op.facts, op.invoke))
-            values = (id, op.name, kebab(op.name), op.facts.get("method", ""), signature(op), op.description, data)
-            at = db.execute("INSERT INTO operations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid
-            db.execute("INSERT INTO words (rowid, name, description) VALUES (?, ?, ?)", (at, values[2], op.description))
-        shared = [(id, name, marshal.dumps(value)) for name, value in catalog.definitions.items()]
-        db.executemany("INSERT INTO definitions VALUES (?, ?, ?)", shared)
-    return Held(id or 0, *row)
+    return storing.replace(db, key, fingerprint, catalog, credentials)
+
+
+def _part(db: Database, held: Held, kind: int, name: str = "") -> Any:
+    data = db.value("SELECT value FROM parts WHERE catalog = ? AND kind = ? AND name = ?", held.id, kind, as_key(name))
+    if data is None:
+        _check_present(db, held)
+    return None if data is None else unpack(data)
+
+
+def _check_present(db: Database, held: Held) -> None:
+    """Tells a catalog without the wanted rows from one that has just been removed."""
+    if not db.value("SELECT id FROM catalogs WHERE id = ?", held.id):
+        raise SupersededError
 
 
 def names(db: Database, held: Held) -> list[str]:
-    return [name for (name,) in db.execute("SELECT name FROM operations WHERE catalog = ? ORDER BY id", (held.id,))]
+    return list(_part(db, held, NAMES))
 
 
 def entries(db: Database, held: Held) -> list[Entry]:
-    sql = "SELECT name, method, signature, description FROM operations WHERE catalog = ? ORDER BY id"
-    return [Entry(*row) for row in db.execute(sql, (held.id,))]
+    rows = db.execute("SELECT entry FROM items WHERE id BETWEEN ? AND ?", *id_range(held.id)).fetchall()
+    if not rows:
+        _check_present(db, held)
+    return [Entry(*unpack(entry)) for (entry,) in rows]
 
 
 def search(db: Database, held: Held, text: str, top: int) -> list[Entry]:
-    match = " OR ".join('"' + word.replace('"', '""') + '"' for word in text.split()) or '""'
-    sql = """SELECT o.name, method, signature, o.description FROM words JOIN operations o ON o.id = words.rowid
-        WHERE words MATCH ? AND catalog = ? ORDER BY bm25(words, 4, 1) LIMIT ?"""
-    return [Entry(*row) for row in db.execute(sql, (match, held.id, top))]
+    from skiff.domain.index.ranking import Scope, rank
+
+    scope = Scope()
+    scope.catalogs = {held.id: held.count}
+    hits, _ = db.read(lambda: rank(db, scope, text, top))
+    if not hits:
+        _check_present(db, held)
+    return [Entry(*hit.entry) for hit in hits]
 
 
 def definition(db: Database, held: Held, name: str) -> Any:
-    row = db.execute("SELECT value FROM definitions WHERE catalog = ? AND name = ?", (held.id, name)).fetchone()
-    return marshal.loads(row[0]) if row else None
+    return _part(db, held, DEFINITION, name)
 
 
-def _select(db: Database, held: Held, column: str, value: str) -> list[Operation]:
+def _select(db: Database, held: Held, spellings: list[str]) -> list[Operation]:
+    from skiff.domain.tools.operation import Operation
+
+    followed: dict[str, Any] = {}
+
+    def follow(name: str) -> Any:
+        if name not in followed:
+            followed[name] = definition(db, held, name)
+        return followed[name]
+
     found = []
-    sql = f"SELECT name, description, rest FROM operations WHERE catalog = ? AND {column} = ?"
-    for name, description, rest in db.execute(sql, (held.id, value)):
-        schema, read_only, facts, invoke = marshal.loads(rest)
-        operation = Operation(name, description, schema, read_only=read_only, facts=facts, invoke=invoke)
-        operation.definition = lambda name: definition(db, held, name)
-        found.append(operation)
+    for spelling in spellings:
+        for place in _part(db, held, SPELLING, spelling) or ():
+            id = id_range(held.id)[0] + place
+            name, description, schema, *rest = unpack(db.value("SELECT value FROM operations WHERE id = ?", id))
+            traits = dict(zip(("read_only", "keywords", "facts", "invoke"), rest, strict=True))
+            found.append(Operation(name, description, schema, definition=follow, **traits))
     return found
 
 
 def operations(db: Database, held: Held, names: list[str]) -> list[Operation]:
-    return [operation for name in names for operation in _select(db, held, "name", name)]
+    return db.read(lambda: _select(db, held, names))
 
 
 def spelled(db: Database, held: Held, name: str) -> list[Operation]:
     """The operation with this name, else each one whose kebab-case spelling it is."""
-    return _select(db, held, "name", name) or _select(db, held, "kebab", name)
+    return operations(db, held, [name])

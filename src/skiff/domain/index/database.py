@@ -1,39 +1,133 @@
-"""Opening the index, and starting it afresh when it is damaged."""
+"""Opening the index, changing it in transactions, and starting it afresh when it is damaged."""
 
 from __future__ import annotations
 
 import _sqlite3
+import marshal
+import os
 
-from skiff.base import files
+from skiff.base import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from sqlite3 import Connection as Database
-    from typing import TypeVar
+    from typing import Any, TypeVar
 
     from skiff.base.context import Context
 
     T = TypeVar("T")
 
-__all__ = ["Database", "with_index"]
-
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS catalogs (id INTEGER PRIMARY KEY, key TEXT UNIQUE, fingerprint TEXT, fetched REAL,
-    retry REAL, count INTEGER, description TEXT, rest BLOB);
-CREATE TABLE IF NOT EXISTS operations (id INTEGER PRIMARY KEY, catalog INTEGER, name TEXT, kebab TEXT, method TEXT,
-    signature TEXT, description TEXT, rest BLOB);
-CREATE INDEX IF NOT EXISTS operation_names ON operations (catalog, name);
-CREATE TABLE IF NOT EXISTS definitions (catalog INTEGER, name TEXT, value BLOB, PRIMARY KEY (catalog, name));
-CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (name, description, tokenize = porter);
-"""
+FILENAME = "index-1.db"  # the number changes with the tables, and with how text becomes terms
+# A skill's id is small. A tool's is its catalog's id, followed by this many bits for its place in the catalog.
+CATALOG_BITS = 24
+_WAIT_SECONDS = 120  # for another command that is writing
+_ATTEMPTS = 5
 
 
-def _open(ctx: Context) -> Database:
-    db = _sqlite3.connect(f"{files.private_folder(ctx.cache_dir)}/index.db", timeout=60, isolation_level=None)
-    db.executescript(_SCHEMA)
-    return db
+class SupersededError(Exception):
+    """Rows that the work had in hand were removed by another command, so it must start again."""
+
+
+def pack(value: Any) -> bytes:
+    """Text is stored packed: it may hold NULs and lone surrogates, which SQLite's own text cannot."""
+    return marshal.dumps(value, 4)
+
+
+def unpack(data: bytes) -> Any:
+    try:
+        return marshal.loads(data)
+    except (ValueError, EOFError, TypeError) as error:
+        raise _sqlite3.DatabaseError(f"a damaged row: {error}") from None
+
+
+def as_key(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
+
+
+class Database:
+    """One command's connection. It uses a rollback journal, which unlike WAL costs a reader nothing."""
+
+    def __init__(self, ctx: Context) -> None:
+        self.home = f"{ctx.cache_dir}/{FILENAME}"
+        self.runtime = places.runtime_dir(ctx.env)
+        # Where the index is kept while the cache cannot be written.
+        self.spare = f"{self.runtime}/{ctx.cache_dir.replace('/', '%')[-200:]}"
+        self.path = self.home
+        self.inode = 0
+        self.connection: _sqlite3.Connection | None = None
+
+    def connect(self, path: str) -> _sqlite3.Connection:
+        self.close()
+        self.path = path
+        self.connection = _sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        return self.connection
+
+    def _open(self) -> _sqlite3.Connection:
+        if self.path == self.home and not os.access(self.spare, os.F_OK):
+            try:
+                status = os.stat(self.home)
+                if status.st_size:
+                    self.inode = status.st_ino
+                    return self.connect(self.home)
+            except OSError:
+                pass
+        from skiff.domain.index import upkeep
+
+        return upkeep.prepare(self)
+
+    def execute(self, sql: str, *values: Any) -> _sqlite3.Cursor:
+        return (self.connection or self._open()).execute(sql, values)
+
+    def execute_many(self, sql: str, rows: list[Any]) -> None:
+        (self.connection or self._open()).executemany(sql, rows)
+
+    def value(self, sql: str, *values: Any) -> Any:
+        """The first column of the first row; None if there is no row."""
+        rows = self.execute(sql, *values).fetchall()
+        return rows[0][0] if rows else None
+
+    def _transaction(self, begin: str, work: Callable[[], T]) -> T:
+        connection = self.connection or self._open()
+        if connection.in_transaction:
+            return work()
+        connection.execute(begin)
+        with connection:
+            return work()
+
+    def read(self, work: Callable[[], T]) -> T:
+        """Run statements that must all see one state of the index."""
+        return self._transaction("BEGIN", work)
+
+    def write(self, work: Callable[[], T]) -> T:
+        """Run a change, whole or not at all. It is run again on a copy if the index cannot be written."""
+        from skiff.domain.index import upkeep
+
+        while True:
+            try:
+                # Readers are locked out only while changes reach the file, so those wait in memory until the end.
+                self.execute("PRAGMA cache_spill = OFF")
+                self.execute("PRAGMA synchronous = OFF")
+                return self._transaction("BEGIN IMMEDIATE", work)
+            except _sqlite3.OperationalError as error:
+                if not upkeep.move_aside(self, error):
+                    raise
+
+    def close(self) -> None:
+        if self.connection:
+            self.connection.close()
+            self.connection = None
 
 
 def with_index(ctx: Context, work: Callable[[Database], T]) -> T:
-    return work(ctx.resources.get("index", lambda: _open(ctx)))
+    """The result of `work`, which is run again on an empty index if this one turns out to be damaged."""
+    db = ctx.resources.get("index", lambda: Database(ctx))
+    attempts = _ATTEMPTS
+    while True:
+        attempts -= 1
+        try:
+            return work(db)
+        except (_sqlite3.DatabaseError, SupersededError) as error:
+            from skiff.domain.index import upkeep
+
+            ctx.trace(f"opening the index again: {error}")
+            upkeep.recover(db, error, last=not attempts)

@@ -1,0 +1,54 @@
+"""The saved sources whose catalogs can be searched without a connection."""
+
+from __future__ import annotations
+
+from skiff.base import files
+from skiff.base.errors import CancelledError, SkiffError
+from skiff.domain.index import catalogs
+from skiff.domain.sources.source import fingerprint, saved_source
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skiff.base.context import Context
+    from skiff.domain.index.catalogs import Held
+    from skiff.domain.index.database import Database
+    from skiff.domain.sources.source import Settings
+
+_MOST_NAMED = 8
+
+
+def indexed(db: Database, saved: dict[str, Settings]) -> dict[str, Held | None]:
+    """Each source's catalog, if there is one for its present options."""
+    return db.read(lambda: {name: catalogs.find(db, f"@{name}", fingerprint(saved[name])) for name in saved})
+
+
+def _read_local(ctx: Context, db: Database, name: str) -> Held | None:
+    from skiff.base.text import one_line
+    from skiff.domain.sources.catalogs import Tools
+
+    try:
+        source = saved_source(ctx, name)
+        Tools(ctx, source, offline=True).count()
+    except CancelledError:
+        raise
+    except SkiffError as error:
+        ctx.note(f"@{name} is left out: {one_line(error.message, 200)}")
+        return None
+    return indexed(db, {name: source.saved})[name]
+
+
+def searchable(ctx: Context, db: Database, saved: dict[str, Settings]) -> dict[str, Held]:
+    """Reads a local spec or schema that is new or has changed, and notes the sources that are left out."""
+    found, missing = {}, []
+    for name, held in indexed(db, saved).items():
+        is_local = "://" not in str(saved[name].get("spec", saved[name].get("schema", "://")))
+        if is_local and (not held or any(files.stamp(path) != stamp for path, stamp in held.files.items())):
+            held = _read_local(ctx, db, name)
+        elif not held:
+            missing.append(f"@{name}")
+        if held:
+            found[name] = held
+    if missing:
+        more = f" and {len(missing) - _MOST_NAMED} more" if len(missing) > _MOST_NAMED else ""
+        ctx.note(f"not indexed yet: {', '.join(missing[:_MOST_NAMED])}{more}; run: skiff sync --sources")
+    return found

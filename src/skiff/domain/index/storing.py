@@ -1,0 +1,96 @@
+"""Writing catalogs to the index, and dropping those that nobody asks for any more."""
+
+from __future__ import annotations
+
+import time
+
+from skiff.base.text import first_sentence
+from skiff.domain.index import indexing
+from skiff.domain.index.catalogs import DEFINITION, NAMES, SPELLING, VOCABULARY, Held, id_range
+from skiff.domain.index.database import as_key, pack
+from skiff.domain.tools.names import kebab
+from skiff.domain.tools.schemas import fields
+from skiff.domain.tools.signature import signature
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skiff.domain.index.database import Database
+    from skiff.domain.tools.operation import Catalog, Operation
+
+_UNSAVED_SECONDS = 7 * 24 * 3600
+_MOST_UNSAVED = 20
+
+
+def _parameter_text(operation: Operation) -> str:
+    parts = []
+    for name, schema in fields(operation, operation.schema)[0].items():
+        parts.append(name)
+        if isinstance(schema, dict):
+            if isinstance(about := schema.get("description"), str):
+                parts.append(about[:200])
+            if isinstance(choices := schema.get("enum"), list):
+                parts += [choice for choice in choices[:30] if isinstance(choice, str)]
+    return " ".join(parts)
+
+
+def _empty(db: Database, catalog: int) -> None:
+    indexing.remove(db, *id_range(catalog))
+    db.execute("DELETE FROM operations WHERE id BETWEEN ? AND ?", *id_range(catalog))
+    db.execute("DELETE FROM parts WHERE catalog = ?", catalog)
+
+
+def _drop(db: Database, catalog: int) -> None:
+    _empty(db, catalog)
+    db.execute("DELETE FROM catalogs WHERE id = ?", catalog)
+
+
+def _id(db: Database, key: str) -> int:
+    return int(db.value("SELECT id FROM catalogs WHERE key = ?", as_key(key)) or 0)
+
+
+def remove(db: Database, key: str) -> None:
+    if _id(db, key):
+        db.write(lambda: _drop(db, _id(db, key)) if _id(db, key) else None)
+
+
+def expire(db: Database) -> None:
+    """Drop the catalogs of unsaved sources that are old, or too many. Call it inside `db.write`."""
+    rows = db.execute("SELECT id, fetched FROM catalogs WHERE substr(key, 1, 1) != ? ORDER BY fetched DESC", b"@")
+    for newer, (catalog, fetched) in enumerate(rows.fetchall()):
+        if newer >= _MOST_UNSAVED or time.time() - fetched > _UNSAVED_SECONDS:
+            _drop(db, catalog)
+
+
+def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, credentials: str) -> Held:
+    # All that takes time is done before the index is locked.
+    operations = catalog.operations
+    batch = indexing.Batch()
+    rows = []
+    spellings: dict[str, list[int]] = {}
+    for at, op in enumerate(operations):
+        op.definition = catalog.definitions.get
+        entry = op.name, op.facts.get("method", ""), signature(op), op.description
+        batch.add(at, op.name, op.description, op.keywords, _parameter_text(op), entry)
+        rows.append(pack((op.name, op.description, op.schema, op.read_only, op.keywords, op.facts, op.invoke)))
+        spellings.setdefault(kebab(op.name), []).append(at)
+    spellings |= {op.name: [at] for at, op in enumerate(operations)}
+    vocabulary = indexing.vocabulary([f"{op.name} {first_sentence(op.description)} {op.keywords}" for op in operations])
+    parts = [(NAMES, b"", pack([op.name for op in operations])), (VOCABULARY, b"", pack(vocabulary))]
+    parts += [(DEFINITION, as_key(name), pack(value)) for name, value in catalog.definitions.items()]
+    parts += [(SPELLING, as_key(spelling), pack(places)) for spelling, places in spellings.items()]
+    about = pack((catalog.description, catalog.state, catalog.files, catalog.ttl, credentials))
+    row = time.time(), 0, len(operations), about
+
+    def write() -> int:
+        if id := _id(db, key):
+            _empty(db, id)
+        db.execute("REPLACE INTO catalogs VALUES (?, ?, ?, ?, ?, ?, ?)", id or None, as_key(key), fingerprint, *row)
+        id = _id(db, key)
+        first = id_range(id)[0]
+        expire(db)
+        db.execute_many("INSERT INTO operations VALUES (?, ?)", list(enumerate(rows, first)))
+        db.execute_many("INSERT INTO parts VALUES (?, ?, ?, ?)", [(id, *part) for part in parts])
+        batch.store(db, first)
+        return id
+
+    return Held(db.write(write), *row)

@@ -1,0 +1,91 @@
+"""From text to the terms that it is indexed and searched by."""
+
+from __future__ import annotations
+
+_WORD_BYTES = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz+#"
+_SPACES = bytes(byte if byte > 127 or byte in _WORD_BYTES else 32 for byte in range(256))
+_LONGEST_WORD = 40
+_LANGUAGES = {"c++": "cpp", "c#": "csharp", "f#": "fsharp"}
+
+STOP_WORDS = frozenset(
+    ["a", "about", "after", "all", "also", "am", "an", "and", "any", "are", "as", "at", "be", "been", "being", "both", "but", "by", "can", "could", "d", "did", "do", "does", "doing", "don", "each", "for", "from", "had", "has", "have", "having", "he", "her", "here", "him", "his", "how", "i", "if", "in", "into", "is", "it", "its", "just", "ll", "m", "me", "my", "of", "on", "or", "our", "please", "re", "s", "she", "should", "so", "some", "such", "t", "than", "that", "the", "their", "them", "then", "there", "these", "they", "this", "those", "to", "us", "ve", "very", "was", "we", "were", "what", "when", "where", "which", "while", "who", "whom", "why", "will", "with", "would", "you", "your"]
+)
+
+
+def split(text: str) -> list[bytes]:
+    """Runs of letters and digits, not yet looked into. This much is done in C."""
+    return text.encode("utf-8", "replace").translate(_SPACES).split()
+
+
+def _is_unspaced(letter: str) -> bool:
+    """Of a script whose words are not set apart: Chinese, Japanese, Korean, Thai and its neighbours."""
+    return letter >= "\u2e80" or "\u0e00" <= letter <= "\u0eff" or "\u1780" <= letter <= "\u17ff"
+
+
+def _foreign_words(text: str) -> list[str]:
+    """Accents are dropped, and an unspaced script gives each character and each pair of neighbours."""
+    import unicodedata
+
+    spaced, before = [], ""
+    for letter in unicodedata.normalize("NFKC", text):
+        if letter not in "+#" and unicodedata.category(letter)[0] not in "LNM":
+            spaced.append(" ")
+        elif _is_unspaced(letter):
+            spaced.append(f" {before}{letter} {letter} " if before else f" {letter} ")
+            before = letter
+            continue
+        else:
+            spaced += [part for part in unicodedata.normalize("NFD", letter) if not "\u0300" <= part <= "\u036f"]
+        before = ""
+    return "".join(spaced).split()
+
+
+def _humps(word: str) -> list[str]:
+    """`getHTTPStatus` gives get, HTTP and Status; `IDs` stays whole."""
+    starts = [
+        at
+        for at in range(1, len(word))
+        if word[at].isupper()
+        and (word[at - 1].islower() or (word[at + 1 : at + 2].islower() and word[at + 1 :] != "s"))
+    ]
+    return [word[start:end] for start, end in zip([0, *starts], [*starts, len(word)], strict=True)]
+
+
+def spellings(run: bytes) -> list[str]:
+    """The lower-case words in one of `split`'s runs. A camelCase word gives its parts, then itself."""
+    text = run.decode()
+    if run.isalnum() and (run.islower() or run.istitle() or run.isupper() or run.isdigit()):
+        return [text.lower()[:_LONGEST_WORD]]
+    found = []
+    for piece in [text] if run.isascii() else _foreign_words(text):
+        language = _LANGUAGES.get(piece.lower().rstrip("0123456789"))
+        for word in [language] if language else piece.replace("+", " ").replace("#", " ").split():
+            parts = [] if word.islower() else _humps(word)
+            found += [*parts, word] if len(parts) > 1 else [word]
+    return [word.casefold()[:_LONGEST_WORD] for word in found]
+
+
+def _has_vowel(word: str) -> bool:
+    return bool(word.strip("bcdfghjklmnpqrstvwxz"))
+
+
+def stem(word: str) -> str:
+    """An English word without its endings."""
+    if len(word) < 3 or not word.isascii() or not word.isalpha():
+        return word
+    if word.endswith("ies") and len(word) > 4:
+        word = word[:-3] + "y"
+    elif word[-1] == "s" and word[-2] not in "su":
+        word = word[:-1]
+    if word.endswith("ied") and len(word) > 4:
+        word = word[:-3] + "y"
+    elif word.endswith(("ing", "ed")) and not word.endswith("eed"):
+        base = word[: -3 if word[-1] == "g" else -2]
+        if len(base) > 2 and _has_vowel(base):
+            word = base[:-1] if len(base) > 3 and base[-1] == base[-2] and base[-1] not in "lsfz" else base
+    return word[:-1] if word[-1] == "e" and len(word) > 3 else word
+
+
+def plain_name(name: str) -> str:
+    """What all spellings of a name have in common."""
+    return b"".join(split(name.casefold())).decode()
