@@ -128,6 +128,8 @@ class Source:
     def identity(self) -> str:
         """The same for two commands exactly when they may share a connection."""
         settings = {key: value for key, value in self.settings.items() if key not in FILTER_OPTIONS}
+        if "schema" in settings:  # the same relative path is another file in another folder
+            settings["schema"] = self.ctx.path(settings["schema"])
         if self.kind == "mcp-stdio":
             resolved: object = self.expand(self.settings[self.kind]), self.folder(), self.environment()
         else:

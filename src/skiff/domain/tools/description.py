@@ -66,7 +66,8 @@ def as_text(operation: Operation, prefix: str, *, full: bool = False) -> str:
         from skiff.domain.tools.operation import Operation
 
         result = Operation("", "", facts["outputSchema"], definition=operation.definition)
-        returns = [f"returns {fitted_type(result, result.schema, 4000 if full else 300)}"]
+        shape = fitted_type(result, result.schema, 4000 if full else 300)
+        returns = [f"returns {facts['returnType']}: {shape}" if "returnType" in facts else f"returns {shape}"]
 
     def render(description: str, room: int) -> str:
         lines = [f"{head}  # {one_line(about, room)}" if about.strip() else head for head, about in rows]

@@ -24,7 +24,8 @@ def _joined(parts: list[str], separator: str, most: int) -> str:
 def _object_text(operation: Operation, plain: Schema, depth: int, most: int) -> str:
     properties, required = fields(operation, plain)
     if not properties or depth <= 0:
-        return "{…}" if properties else "object"
+        # x-type is a GraphQL type's name, by which --describe can open it.
+        return f"{plain.get('x-type', '')}{{…}}" if properties else str(plain.get("x-type", "object"))
     names = sorted(properties, key=lambda name: name not in required)
     shown = [
         f"{name}{'' if name in required else '?'}: {type_text(operation, properties[name], depth - 1, most)}"
@@ -47,7 +48,7 @@ def _choices(operation: Operation, schema: Any, depth: int, most: int, lists: in
                 found.append(f"({_joined(items, '|', most)})[]" if len(items) > 1 else f"{items[0]}[]")
             else:
                 is_file = kind == "string" and plain.get("format") == "binary"
-                found.append("file" if is_file else _WORDS.get(kind, kind))
+                found.append("file" if is_file else _WORDS.get(kind) or str(plain.get("x-type", kind)))
     return [choice for choice in dict.fromkeys(found) if choice != "null"] or ["null"]
 
 
