@@ -147,6 +147,7 @@ class Response:
     def close(self, finished: bool = False) -> None:
         if release := self._release:
             self._release = None
+            self._ctx.resources.open.pop(self, None)
             self._raw.close()
             release(finished or self.length == 0)
 

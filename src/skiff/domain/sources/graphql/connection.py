@@ -1,0 +1,158 @@
+"""A GraphQL endpoint."""
+
+from __future__ import annotations
+
+from skiff.base import files, jsonio, limits
+from skiff.base.errors import AuthError, SourceError, ToolError
+from skiff.base.http_request import Request
+from skiff.base.text import encode, one_line
+from skiff.domain.output.reply import Reply, Text
+from skiff.domain.sources.api import replies
+from skiff.domain.sources.api.connection import ApiConnection
+from skiff.domain.sources.api.spans import whole
+from skiff.domain.sources.graphql.documents import plan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from skiff.base.context import Context
+    from skiff.base.http import Response
+    from skiff.domain.sources.api.spans import Span
+    from skiff.domain.sources.connection import Call
+    from skiff.domain.sources.graphql.documents import Plan
+    from skiff.domain.sources.source import Source
+    from skiff.domain.tools.operation import Catalog
+
+_HEADERS = {"Content-Type": "application/json", "Accept": "application/graphql-response+json, application/json"}
+_USE_A_FILE = "if introspection is switched off, give the schema with --schema FILE"
+_MOST_ERRORS = 100
+
+
+def _request(source: Source, document: str, variables: dict[str, Any], *, resendable: bool) -> Request:
+    body = encode(jsonio.dumps({"query": document, "variables": variables}))
+    return Request("POST", source.target, _HEADERS, body, resendable=resendable)
+
+
+def _error_text(error: Any) -> str:
+    if not isinstance(error, dict) or not isinstance(error.get("message"), str):
+        return jsonio.dumps(error)
+    path = ".".join(map(str, error["path"])) if isinstance(error.get("path"), list) else ""
+    extensions = error["extensions"] if isinstance(error.get("extensions"), dict) else {}
+    details = [str(detail) for detail in (extensions.get("code") or error.get("type"), path and f"at {path}") if detail]
+    return str(error["message"]) + (f" ({' '.join(details)})" if details else "")
+
+
+def _errors_text(errors: Any) -> str:
+    errors = errors if isinstance(errors, list) else [errors]
+    more = [f"and {len(errors) - _MOST_ERRORS} more"] if len(errors) > _MOST_ERRORS else []
+    return "; ".join([*map(_error_text, errors[:_MOST_ERRORS]), *more])
+
+
+def _not_graphql(response: Response) -> SourceError:
+    kind = replies.media_type(response) or "no content type"
+    message = f"{response.request.url} gave HTTP {response.status} and {one_line(kind, 60)}, but no GraphQL result"
+    return SourceError(message, "check the endpoint's address")
+
+
+def _result(source: Source, response: Response, call: Call) -> tuple[Reply, Span | None]:
+    """The field's value, beside any errors; and that value as a span."""
+    failed = replies.failure(source, response).error if response.status >= 300 else None
+    body = replies.as_utf8(response, response.body or b"")
+    top = whole(body)
+    members = top.members() if top else {}
+    if not failed and members.keys().isdisjoint(("data", "errors")):
+        raise _not_graphql(response)
+    # The body is kept only if it will be printed: a large result is not worth holding twice.
+    envelope = replies.envelope(response, Text(body) if call.options.keys() & {"envelope", "full"} else None)
+    response.body = body = b""
+    value = members["data"].members().get(call.operation.invoke["field"]) if "data" in members else None
+    if not failed and "errors" in members and (errors := members["errors"].value()):
+        failed = ToolError(_errors_text(errors))
+    if value is None or (failed and value.opening == "n"):
+        return Reply(None, envelope=envelope, error=failed or _not_graphql(response)), None
+    text = value.value() if value.opening == '"' else None
+    return Reply(Text(value.data(), declared_json=True), envelope=envelope, text=text, error=failed), value
+
+
+def _next_cursor(value: Span | None, path: list[str]) -> str:
+    """As JSON, since a cursor may be of any scalar type; empty on the last page."""
+    for key in (*path, "pageInfo"):
+        value = value and value.members().get(key)
+    page = value.members() if value else {}
+    if "hasNextPage" in page and page["hasNextPage"].opening == "t":
+        return page["endCursor"].data().decode("utf-8", "replace") if "endCursor" in page else "null"
+    return ""
+
+
+def _plan(ctx: Context, call: Call) -> Plan:
+    asked = "paginate" in call.options or "max-pages" in call.options
+    found = plan(call, asked and call.operation.read_only)
+    if asked and not found.cursor:
+        ctx.note("--paginate has nothing to follow: it needs a query that is a connection, or one with it in --fields")
+    return found
+
+
+class GraphQlConnection(ApiConnection):
+    def fetch(self, ctx: Context, source: Source, state: dict[str, Any], *, held: bool) -> Catalog:
+        from skiff.domain.sources.graphql.catalog import compile_catalog, read_schema
+
+        if "schema" not in source.settings:
+            return self._introspect(ctx, source)
+        path = source.ctx.path(source.expand(source.settings["schema"]))
+        stamp = files.stamp(path)
+        catalog = compile_catalog(read_schema(path))
+        catalog.files = {path: stamp}
+        return catalog
+
+    def _introspect(self, ctx: Context, source: Source) -> Catalog:
+        from skiff.domain.sources.graphql.catalog import compile_catalog
+        from skiff.domain.sources.graphql.introspection import QUERY, from_introspection
+
+        request = _request(source, QUERY, {}, resendable=True)
+        granted = self.authorise(ctx, source, request, source.target)
+        response = self.exchange(ctx, source, request, granted, lambda got: got.read(limits.SPEC_BYTES, "the schema"))
+        if response.status >= 300 and (error := replies.failure(source, response).error):
+            kind = AuthError if response.status in (401, 403) else SourceError
+            raise kind(f"introspection failed: {one_line(ctx.redact(error.message), 400)}", error.hint or _USE_A_FILE)
+        try:
+            result = jsonio.loads(replies.as_utf8(response, response.read()))
+        except RecursionError:
+            raise limits.too_deep("the schema") from None
+        except ValueError:
+            raise _not_graphql(response) from None
+        data = result.get("data") if isinstance(result, dict) else None
+        if not (isinstance(data, dict) and data.get("__schema")):
+            if not isinstance(result, dict) or not result.get("errors"):
+                raise _not_graphql(response)
+            cause = one_line(ctx.redact(_errors_text(result["errors"])), 400)
+            raise SourceError(f"introspection failed: {cause}", _USE_A_FILE)
+        catalog = compile_catalog(from_introspection(result, "the answer"))
+        catalog.private = bool(granted.credentials)  # a schema may differ by role
+        return catalog
+
+    def preview(self, ctx: Context, source: Source, call: Call) -> Reply:
+        request = _request(source, _plan(ctx, call).document, call.arguments, resendable=call.operation.read_only)
+        return self.show(ctx, source, request, source.target)
+
+    def call(self, ctx: Context, source: Source, call: Call) -> Reply:
+        found, resendable = _plan(ctx, call), call.operation.read_only
+        first = _request(source, found.document, call.arguments, resendable=resendable)
+        granted = self.authorise(ctx, source, first, source.target)
+
+        def page(request: Request) -> tuple[Reply, str]:
+            reply, value = _result(source, self.exchange(ctx, source, request, granted, lambda got: got.read()), call)
+            return reply, _next_cursor(value, found.path) if found.cursor and not reply.error else ""
+
+        def page_after(cursor: str) -> tuple[Reply, str]:
+            if cursor == "null":
+                raise SourceError("the API says that there is a next page, but gives no cursor")
+            variables = call.arguments | {found.cursor: jsonio.loads(cursor)}
+            return page(_request(source, found.document, variables, resendable=True))
+
+        reply, cursor = page(first)
+        if not cursor:
+            return reply
+        from skiff.domain.sources.api.pages import paginate
+
+        return paginate(ctx, call.options, (reply, cursor), page_after, found.path)
