@@ -1,0 +1,50 @@
+"""Write docs/reference.md from the registry: `.venv/bin/python packaging/reference.py`."""
+
+from pathlib import Path
+
+from skiff.capabilities.parameters import OUTPUT, SESSION, SOURCE
+from skiff.capabilities.registry import CAPABILITIES
+from skiff.surfaces.cli.help import SOURCE_LINE, label, usage
+
+PATH = Path(__file__).resolve().parents[1] / "docs" / "reference.md"
+SHARED = (*SOURCE, SESSION, *OUTPUT)
+
+
+def table(parameters):
+    rows = [
+        (f"`{label(each)}`", each.help + " (repeatable)" * (each.repeats and not each.positional))
+        for each in parameters
+    ]
+    lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
+    return ["\n".join(["| Input | Meaning |", "|---|---|", *lines])] if rows else []
+
+
+def section(capability):
+    own = [each for each in capability.own if each not in SHARED and f"--{each.name}" != capability.name]
+    facts = [f"{capability.summary}."]
+    facts += ["Takes the [source options](#source-options)."] * (SOURCE[0] in capability.parameters)
+    facts += ["Also a tool of `skiff mcp`."] * ("mcp" in capability.surfaces)
+    title = "A call" if capability.name == "call" else f"`{capability.name}`"
+    return [f"### {title}", f"    {usage(capability)}", " ".join(facts), *table(own)]
+
+
+def reference():
+    parts = [
+        "# Command reference",
+        "<!-- Generated from the registry by packaging/reference.py. -->",
+        f"{SOURCE_LINE} Every command takes the [output options](#output-options) and `--help`."
+        " skiff's options go before a tool's name.",
+        "Exit status: 0 success, 1 failure, 2 usage, 130 interrupted.",
+        "## Commands",
+        *(part for capability in CAPABILITIES if "cli" in capability.surfaces for part in section(capability)),
+        "## Source options",
+        "`bake create` and `bake update` save all but `--session`.",
+        *table([*SOURCE, SESSION]),
+        "## Output options",
+        *table(OUTPUT),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    PATH.write_text(reference(), encoding="utf-8")

@@ -1,0 +1,1 @@
+"""What the shells need in order to complete a command line."""

@@ -1,0 +1,1 @@
+"""The checks behind `doctor`. They connect to no source and mend nothing."""
