@@ -88,7 +88,7 @@ def explain(raised: BaseException, source: Source, link: Link, job: Job) -> Skif
         while deeper := cause.__cause__ or cause.__context__:
             cause = innermost(deeper)
         reason = "connection refused" if isinstance(cause, ConnectionRefusedError) else str(error) or "timed out"
-        return ConnectError(f"cannot reach {source.target}: {reason}", "check the URL, and that the server is running")
+        return ConnectError(f"cannot reach {source.target} ({reason})", "check the URL, and that the server is running")
     if isinstance(error, ValidationError):
         first = error.errors()[0]
         return SourceError(f"{source.label} broke the protocol: {'.'.join(map(str, first['loc']))}: {first['msg']}")

@@ -28,21 +28,26 @@ _CONNECT_SECONDS = 30
 _ERROR_BODY_BYTES = 1 << 16
 
 
-class _Limited(httpx2.AsyncByteStream):
-    """A response's body that keeps its start for error messages, and refuses to grow past the limit."""
+class _Watched(httpx2.AsyncByteStream):
+    """A response's body that ends the link: by growing past `limit` or, if it has none, by being over."""
 
-    def __init__(self, body: Any, on_too_large: Callable[[], None]) -> None:
+    def __init__(self, body: Any, end: Callable[[SkiffError | None], None], limit: int | None) -> None:
         self._body = body
-        self._on_too_large = on_too_large
+        self._end = end
+        self._limit = limit
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         size = 0
-        async for chunk in self._body:
-            size += len(chunk)
-            if size > limits.MESSAGE_BYTES:
-                self._on_too_large()
-                return
-            yield chunk
+        try:
+            async for chunk in self._body:
+                size += len(chunk)
+                if self._limit and size > self._limit:
+                    self._end(limits.too_large("a message from the server", self._limit))
+                    return
+                yield chunk
+        finally:
+            if not self._limit:
+                self._end(None)
 
     async def aclose(self) -> None:
         await self._body.aclose()
@@ -66,8 +71,9 @@ def _client(
     async def watch(response: httpx2.Response) -> None:
         """The SDK hides an HTTP error's status and body, so note them for the job whose request it was."""
         if "event-stream" not in response.headers.get("content-type", ""):
-            too_large = limits.too_large("a message from the server", limits.MESSAGE_BYTES)
-            response.stream = _Limited(response.stream, lambda: end(too_large))
+            response.stream = _Watched(response.stream, end, limits.MESSAGE_BYTES)
+        elif transport == "sse" and response.is_success:  # this one stream is the whole connection
+            response.stream = _Watched(response.stream, end, None)
         is_sse_post = transport == "sse" and response.request.method == "POST"
         job = CURRENT.get()
         if job:  # a server may quote the token, and a session's later callers have not seen it
