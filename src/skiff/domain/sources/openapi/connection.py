@@ -1,0 +1,53 @@
+"""An OpenAPI or Swagger source."""
+
+from __future__ import annotations
+
+from skiff.base.errors import UsageError
+from skiff.base.http_request import Request
+from skiff.domain.sources.api.access import base_url
+from skiff.domain.sources.api.connection import ApiConnection
+from skiff.domain.sources.openapi.building import build
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from skiff.base.context import Context
+    from skiff.domain.output.reply import Reply
+    from skiff.domain.sources.connection import Call
+    from skiff.domain.sources.source import Source
+    from skiff.domain.tools.operation import Catalog
+
+
+def _prepared(ctx: Context, source: Source, call: Call) -> tuple[Request, str, list[dict[str, Any]]]:
+    """The request, the API's own address, and the security schemes that the operation takes."""
+    plan, home = call.operation.invoke, call.state["server"]
+    if base := base_url(source):
+        for argument, _, _ in plan.get("server", {}).get("variables", {}).values():
+            if call.arguments.get(argument) is not None:
+                raise UsageError(f"{argument} is a part of the spec's server URL, which --base-url replaces")
+    else:
+        from skiff.domain.sources.openapi.servers import chosen_url
+
+        base = chosen_url(plan["server"], call.arguments, remote=ctx.remote)
+        home = base if plan["server"]["is_main"] else home
+    schemes = call.state["schemes"]
+    request = Request(plan["method"], *build(ctx, plan, call.arguments, base))
+    return request, home, [schemes[name] for name in plan["security"] or schemes]
+
+
+class OpenApiConnection(ApiConnection):
+    """A catalog's state has the API's `server`, if the spec gives one, and its security `schemes` by name."""
+
+    def fetch(self, ctx: Context, source: Source, state: dict[str, Any], *, held: bool) -> Catalog | None:
+        from skiff.domain.sources.openapi.loading import load
+
+        catalog = load(self, ctx, source, state, held=held)
+        self.pin(ctx, source, (catalog.state if catalog else state)["server"])
+        return catalog
+
+    def preview(self, ctx: Context, source: Source, call: Call) -> Reply:
+        return self.show(ctx, source, *_prepared(ctx, source, call))
+
+    def call(self, ctx: Context, source: Source, call: Call) -> Reply:
+        return self.send(ctx, source, *_prepared(ctx, source, call), call.options)

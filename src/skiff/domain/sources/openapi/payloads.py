@@ -1,0 +1,139 @@
+"""A call's body, as bytes."""
+
+from __future__ import annotations
+
+import os
+
+from skiff.base import jsonio
+from skiff.base.errors import UsageError
+from skiff.base.text import encode, one_line
+from skiff.domain.sources.openapi import media, styles
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from skiff.base.context import Context
+
+    Node = dict[str, Any]
+
+_QUOTED = {ord('"'): "%22", ord("\r"): "%0D", ord("\n"): "%0A"}  # as browsers write a part's name
+_STYLED = ("style", "explode", "allowReserved")
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def _file(ctx: Context, value: str, name: str) -> tuple[str, bytes]:
+    """A file's name and content. A remote caller names no local file: its value is the content."""
+    if ctx.remote:
+        return name, _bytes(value)
+    return os.path.basename(value), ctx.streams.read_file(ctx.path(value))
+
+
+def _rule(name: str, encoding: Node, value: Any) -> Node:
+    if not encoding.keys().isdisjoint(_STYLED):
+        style = str(encoding.get("style", "form"))
+        rule = {"explode": encoding.get("explode", style == "form"), "allowReserved": encoding.get("allowReserved")}
+        return rule | {"name": name, "style": style}
+    is_json = isinstance(value, dict) or (isinstance(value, list) and media.is_json(str(encoding.get("contentType"))))
+    return {"name": name, "style": "form", "explode": True} | ({"contentType": media.JSON} if is_json else {})
+
+
+def form(values: Node, encodings: Node) -> str:
+    rules = {name: _rule(name, encodings.get(name, {}), value) for name, value in values.items()}
+    return "&".join(pair for name, value in values.items() for pair in styles.query(rules[name], value))
+
+
+def _parts(ctx: Context, name: str, value: Any, encoding: Node, is_file: bool) -> Iterator[tuple[str, str, str, bytes]]:
+    """The name, file name, media type and content of each part that a field is sent as."""
+    offered = [each.strip() for each in str(encoding.get("contentType", "")).split(",") if "/" in each]
+    if not is_file and not encoding.keys().isdisjoint(_STYLED):
+        for key, text in styles.pairs(_rule(name, encoding, value), value, str):
+            yield key, "", "", _bytes(text)
+        return
+    for item in value if isinstance(value, list) else [value]:
+        if is_file:
+            if item is not None:
+                filename, content = _file(ctx, item, name)
+                yield name, filename, media.for_file(filename, offered), content
+        else:
+            usual = media.JSON if isinstance(item, dict | list) else ""
+            yield name, "", next((each for each in offered if "*" not in each), usual), _bytes(styles.plain(item))
+
+
+def _multipart(ctx: Context, variant: Node, values: Node) -> tuple[str, bytes]:
+    files = {variant["fields"][argument] for argument in variant.get("files", ())}
+    boundary = os.urandom(16).hex()
+    chunks = []
+    for field, value in values.items():
+        encoding = variant["encoding"].get(field, {})
+        for name, filename, kind, content in _parts(ctx, field, value, encoding, field in files):
+            head = f'--{boundary}\r\nContent-Disposition: form-data; name="{name.translate(_QUOTED)}"'
+            head += filename and f'; filename="{filename.translate(_QUOTED)}"'
+            head += kind and f"\r\nContent-Type: {one_line(kind, 200)}"
+            chunks += [_bytes(head + "\r\n\r\n"), content, b"\r\n"]
+    return f"{media.essence(variant['media'])}; boundary={boundary}", b"".join(
+        [*chunks, f"--{boundary}--\r\n".encode()]
+    )
+
+
+def _carries(variant: Node, given: Node, declared: set[str]) -> bool:
+    if "whole" not in variant:
+        return all(name in variant["fields"] or (variant["open"] and name not in declared) for name in given)
+    wanted = {"json": object, "sequence": list, "form": dict, "multipart": dict}.get(variant["kind"], str)
+    return all(name == variant["whole"] and isinstance(value, wanted) for name, value in given.items())
+
+
+def _fitting(plan: Node, given: Node, chosen: str | None) -> list[Node]:
+    variants: list[Node] = plan["variants"]
+    declared = {name for variant in variants for name in variant.get("fields") or [variant.get("whole")]}
+    if chosen:
+        family = media.essence(chosen).partition("/")[0]
+        matches = (media.essence(chosen), f"{family}/*", "*/*")
+        exact = [each for each in variants if each["media"] == chosen]
+        variants = exact or [each for each in variants if media.essence(each["media"]) in matches]
+        if not variants:
+            raise UsageError(f"the body cannot be sent as {chosen[:100]}")
+    variants = [variant for variant in variants if _carries(variant, given, declared)]
+    if not variants:
+        problem = f"cannot be sent as {chosen}" if chosen else "belong to different forms of the body"
+        raise UsageError(f"{one_line(', '.join(given), 300)} {problem}")
+    complete = [each for each in variants if any(given.keys() >= set(need) for need in each["needs"])]
+    if not complete:
+        lacking = [[name for name in need if name not in given] for variant in variants for need in variant["needs"]]
+        listed = dict.fromkeys(", ".join(names) for names in sorted(lacking, key=len))
+        raise UsageError(f"missing {one_line('; or '.join(listed), 400)}")
+    return complete
+
+
+def payload(ctx: Context, plan: Node, arguments: Node) -> tuple[str, bytes] | None:
+    """The media type and the bytes for the arguments that are not parameters; None if there is no body."""
+    given = dict(arguments)
+    chosen = given.pop(plan.get("choice", ""), None) if "choice" in plan else None
+    for variant in plan["variants"]:
+        if given.get(variant.get("whole"), "") is None and variant["kind"] != "json":
+            del given[variant["whole"]]
+    if not given and not chosen and not plan["required"]:
+        return None
+    variants = _fitting(plan, given, chosen)
+    variant = variants[0]
+    kind = variant["kind"]
+    value: Any = given.get(variant.get("whole", ""))
+    if "fields" in variant:
+        value = {variant["fields"].get(name, name): held for name, held in given.items()}
+    if kind == "file":
+        filename, content = _file(ctx, value, "body")
+        return chosen or media.for_file(filename, [each["media"] for each in variants]), content
+    if kind == "multipart":
+        return _multipart(ctx, variant, value)
+    if kind == "form":
+        content = form(value, variant["encoding"]).encode()
+    elif kind == "sequence":
+        prefix = media.SEQUENCES[media.essence(variant["media"])]
+        content = encode("".join(f"{prefix}{jsonio.dumps(item)}\n" for item in value))
+    else:
+        content = encode(jsonio.dumps(value)) if kind == "json" else _bytes(value)
+    return variant["media"], content

@@ -1,0 +1,95 @@
+"""Which URL an operation is sent to."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import quote, urljoin
+
+from skiff.base.errors import UsageError
+from skiff.base.urls import origin
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from skiff.domain.sources.openapi.inputs import Inputs
+
+_VARIABLE = r"\{([^{}]+)\}"
+
+
+def _preferred(listed: Any) -> dict[str, Any]:
+    """The first server, unless it is also listed with TLS."""
+    servers = [
+        {"url": each} if isinstance(each, str) else each for each in (listed if isinstance(listed, list) else ())
+    ]
+    servers = [each for each in servers if isinstance(each, dict) and isinstance(each.get("url"), str)]
+    if not servers:
+        return {"url": "/"}
+    secure = servers[0]["url"].replace("http://", "https://", 1)
+    return next((each for each in servers if each["url"] == secure), servers[0])
+
+
+def declare(inputs: Inputs, listed: Any, location: str) -> dict[str, Any]:
+    """Add a server's variables as arguments, and say how its URL is made."""
+    from skiff.domain.sources.openapi.documents import mapping, sequence
+    from skiff.domain.sources.openapi.inputs import described
+
+    server = _preferred(listed)
+    url, variables = server["url"].strip(), {}
+    for name in dict.fromkeys(re.findall(_VARIABLE, url)):
+        raw = mapping(mapping(server.get("variables")).get(name))
+        schema: dict[str, Any] = {"type": "string"}
+        if sequence(raw.get("enum")):
+            schema["enum"] = list(map(str, raw["enum"]))
+        if raw.get("default") is not None:
+            schema["default"] = str(raw["default"])
+        schema = described(schema, raw.get("description") or f"in {url}")
+        argument = inputs.add("server", name, schema, required="default" not in schema)
+        variables[name] = argument, schema.get("default"), schema.get("enum", [])
+    base = "https:" if location.startswith("file:") else location  # a file has no host to lend to a relative URL
+    return {"url": url, "variables": variables, "base": base}
+
+
+def _value(variable: tuple[str, str | None, list[str]], arguments: dict[str, Any]) -> str:
+    argument, default, choices = variable
+    given: str | None = arguments.get(argument)
+    if given is None or given == default or given in choices:
+        return (default or "") if given is None else given
+    # A variable that stands for a label of a host's name must not be able to end that name.
+    allowed = "/:" if "/" in (default or "/") else ":" if ":" in (default or "") else ""
+    if quote(given, allowed) != given or {".", ".."} & set(given.split("/")):
+        raise UsageError(f"{argument} is a part of the server's URL, and cannot be '{given[:60]}'")
+    return given
+
+
+def _expanded(server: dict[str, Any], arguments: dict[str, Any]) -> str:
+    url: str = server["url"]
+    if variables := server["variables"]:
+        url = re.sub(_VARIABLE, lambda name: _value(variables[name[1]], arguments), url)
+    try:
+        url = url if "://" in url else urljoin(server["base"], url)
+        origin(url)
+    except (UsageError, ValueError):
+        named = f"the spec's server '{url[:100]}' is not a full http or https URL"
+        raise UsageError(named if server["url"] != "/" else "the spec names no server", "give --base-url URL") from None
+    return url
+
+
+def default_url(server: dict[str, Any]) -> str:
+    """The URL that the spec gives by itself; empty if it gives none."""
+    try:
+        return "" if any(variable[1] is None for variable in server["variables"].values()) else _expanded(server, {})
+    except UsageError:
+        return ""
+
+
+def chosen_url(server: dict[str, Any], arguments: dict[str, Any], *, remote: bool) -> str:
+    url = _expanded(server, arguments)
+    if remote and server["variables"]:
+        try:
+            is_moved = origin(url) != origin(_expanded(server, {}))
+        except UsageError:
+            is_moved = True
+        if is_moved:
+            raise UsageError("an argument cannot choose the API's host", "save the source with --base-url URL")
+    return url
