@@ -124,6 +124,8 @@ def send(
                 ctx.note(f"credentials do not follow a redirect, so {request.origin} got none")
             return response
         response.close()
+        if following.resendable and not request.resendable:  # so that a failure from here on is not taken for its own
+            ctx.note(f"the {request.method} was answered with HTTP 303; fetching the result that it points to")
         has_left = has_left or following.origin != request.origin
         request = following
     raise SourceError(f"{request.origin} redirects more than {_MOST_REDIRECTS} times")

@@ -39,6 +39,7 @@ _IDLE_SECONDS = 120  # routers forget a quiet connection without telling either 
 _MOST_IDLE = 8
 _CHUNK = 256 * 1024
 _MOST_INFLATION = 100
+_FRAMING = ("content-length", "transfer-encoding")
 _FAILURES = (OSError, http.client.HTTPException, exceptions.HTTPError)
 
 
@@ -113,6 +114,8 @@ class Response:
         """The decompressed body as it arrives."""
         size, finished = 0, False
         try:
+            if (coding := self.headers.get("content-encoding")) in {"br", "zstd"} - {*self._raw.CONTENT_DECODERS}:
+                raise exceptions.DecodeError(f"it is in {coding}, which was not asked for")
             while chunk := self._raw.read1(_CHUNK):
                 size += len(chunk)
                 if size > max(limits.MESSAGE_BYTES, _MOST_INFLATION * self._raw.tell()):
@@ -214,9 +217,6 @@ def _ask(ctx: Context, connection: HTTPConnection, request: Request, proxy: str,
     except (BrokenPipeError, ConnectionResetError):
         pass  # a server may answer, and hang up, before it has read a body that it refuses
     return connection.getresponse()
-
-
-_FRAMING = ("content-length", "transfer-encoding")
 
 
 class Pool:

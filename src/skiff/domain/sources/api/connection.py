@@ -54,8 +54,8 @@ class Document:
 
 def next_link(header: str) -> str:
     """The address of a Link header's `rel="next"`."""
-    for address, parameters in re.findall(r'<([^<>]*)>((?:[^,"<]|"(?:[^"\\]|\\.)*")*)', header) if header else ():
-        for name, value in re.findall(r';\s*([\w*-]+)\s*=\s*("(?:[^"\\]|\\.)*"|[^;]*)', parameters):
+    for address, parameters in re.findall(r'<([^<>]*)>((?:[^,"<]|"(?:[^"\\]|\\.)*"?)*)', header) if header else ():
+        for name, value in re.findall(r';\s*([\w*-]+)\s*=\s*("(?:[^"\\]|\\.)*"?|[^;]*)', parameters):
             if name.lower() == "rel" and "next" in value.strip("\"' ").lower().split():
                 return str(address).strip()
     return ""

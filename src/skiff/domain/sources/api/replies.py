@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skiff.base.errors import ToolError
+from skiff.base.errors import ConnectError, TimedOutError, ToolError
 from skiff.base.limits import MEGABYTE
 from skiff.base.text import one_line
 from skiff.domain.output.reply import Blob, Reply, Stream, Text
@@ -97,7 +97,10 @@ def _hint(source: Source, response: Response) -> str:
 def failure(source: Source, response: Response) -> Reply:
     """An answer that is not a success, as an error that quotes its body."""
     if response.body is None:
-        response.body = response.start(_ERROR_BYTES)
+        try:
+            response.body = response.start(_ERROR_BYTES)
+        except (ConnectError, TimedOutError):  # the status is the news
+            response.body = b""
     content = _content(response, response.body)
     message = f"HTTP {response.status} {one_line(response.reason, 60)}".rstrip()
     if isinstance(content, Text):

@@ -154,14 +154,16 @@ class Selector:
         if not _has_identity(self._schema.type_of(type_name)):  # a payload, an edge or a page: the result is inside
             share = room if len(others) <= 2 else _BRIEF if room == _FULL else _MENTION
             return [self._nested(name, objects[name], share, depth) for name in others[:_MOST_PARTS]] + picks
-        if room == _FULL:
-            types = {name: self._schema.type_of(objects[name].type) for name in others if not objects[name].is_list}
-            is_small = len(self._schema.type_of(type_name).fields) <= _FULL
-            single = [name for name, entry in types.items() if is_small or _has_identity(entry)]
-            single.sort(key=lambda name: (name not in ("author", "owner"), not objects[name].type.endswith("!")))
-            # What has no name to be mentioned by, such as an address or a price, is a value.
-            picks += [
-                self._nested(name, objects[name], _MENTION if _has_identity(types[name]) else _BRIEF, 0)
-                for name in single[:_MOST_MENTIONS]
-            ]
-        return picks
+        return picks + (self._mentions(type_name, {name: objects[name] for name in others}) if room == _FULL else [])
+
+    def _mentions(self, type_name: str, objects: dict[str, Field]) -> list[Picked]:
+        """Of a small type, the single objects in it; of a large one, only those that it belongs to."""
+        is_small = len(self._schema.type_of(type_name).fields) <= _FULL
+        picks = []
+        for name, field in objects.items():
+            has_identity = _has_identity(self._schema.type_of(field.type))
+            belongs = has_identity and (name in ("author", "owner") or field.type.endswith("!"))
+            if not field.is_list and (is_small or belongs):
+                # What has no name to be mentioned by, such as an address or a price, is a value.
+                picks.append(self._nested(name, field, _MENTION if has_identity else _BRIEF, 0))
+        return picks[:_MOST_MENTIONS]

@@ -1,0 +1,115 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skiff.domain.sources.api.connection import next_link
+from skiff.domain.sources.api.pages import merge
+from skiff.domain.sources.api.spans import whole
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=4), inner, max_size=3),
+    max_leaves=8,
+)
+
+
+def numbered(answer):
+    """A server whose page N links to page N + 1, for as long as `answer(N)` gives a list."""
+
+    def respond(request):
+        page = int(request.target.partition("=")[2] or 1)
+        body = answer(page)
+        return (200, {"Link": f'<?page={page + 1}>; rel="next"'}, body) if isinstance(body, list) else body
+
+    return respond
+
+
+@pytest.mark.parametrize(
+    ("header", "address"),
+    [
+        ('<p1>; rel="prev", <p?a=1,2;b>; rel="next"', "p?a=1,2;b"),
+        ("<a>;REL=Next;title=x", "a"),
+        ('<a>; rel="last next"', "a"),
+        ('<a>; title="x, <b>; rel=next"; rel=prev, <c>; rel=next', "c"),
+        ('<a>; rel="next-archive", <b>; anchor="next"', ""),
+        ("rel=next", ""),
+    ],
+)
+def test_the_next_link(header, address):
+    assert next_link(header) == address
+
+
+@given(st.text('<>;,"\\= relnext'))
+def test_any_link_header_gives_a_part_of_itself(header):
+    assert next_link(header) in header
+
+
+@pytest.mark.parametrize(
+    ("pages", "merged"),
+    [
+        ([b"[1.10, 1e400]", b" [ ] ", b"\xef\xbb\xbf[9223372036854775809]"], b"[1.10, 1e400,9223372036854775809]"),
+        ([b'{"n": 1.0, "items": [1]}', b'{"n": 2.0, "items": [2]}', b'{"items": null}'], b'{"n":2.0,"items":[1,2]}'),
+        ([b'{"one": {"a": [1]}}', b'{"one": {"a": [2]}}'], b'[{"one": {"a": [1]}},{"one": {"a": [2]}}]'),
+        ([b"[1]", b'{"a": [2]}'], b'[[1],{"a": [2]}]'),
+        ([b"a,b", b"c,d\n"], b"a,b\nc,d\n"),
+    ],
+)
+def test_merging_loses_no_item_and_changes_no_digit(pages, merged):
+    assert merge(pages, []).data == merged
+
+
+@given(st.lists(st.lists(VALUES, max_size=3), min_size=1, max_size=3), st.text(), st.sampled_from([None, 1]))
+def test_merged_lists_are_the_lists_joined(pages, key, indent):
+    texts = [json.dumps({key: page}, indent=indent, ensure_ascii=bool(indent)).encode() for page in pages]
+    assert json.loads(merge(texts, []).data) == {key: [item for page in pages for item in page]}
+
+
+@given(VALUES, st.integers(0, 40), st.sampled_from([b"", b",", b"}", b'"', b"\xff"]))
+def test_spans_agree_with_a_parser(value, at, noise):
+    data = json.dumps(value).encode()
+    data = data[:at] + noise + data[at:]
+    try:
+        expected = json.loads(data.decode("utf-8", "replace"))
+    except ValueError:
+        assert whole(data) is None
+    else:
+        members = {name: span.value() for name, span in whole(data).members().items()}
+        assert members == (expected if isinstance(expected, dict) else {})
+
+
+def test_a_next_page_is_mentioned_or_followed(api, serve):
+    server = serve(numbered(lambda page: [page] if page < 3 else "[3]"))
+    assert api.send(server.url).content.data == b"[1]"
+    assert "--paginate" in api.caller.notes
+    api.caller.notes = ""
+    assert api.send(server.url, paginate=True, max_pages=3).content.data == b"[1,2,3]"
+    assert api.caller.notes == ""
+
+
+@pytest.mark.parametrize(("options", "pages"), [({}, 20), ({"max_pages": 2}, 2), ({"max_pages": 1}, 1)])
+def test_stopping_early_is_said(api, serve, options, pages):
+    server = serve(numbered(lambda page: [page]))
+    assert json.loads(api.send(server.url, paginate=True, **options).content.data) == list(range(1, pages + 1))
+    assert f"stopped after {pages} page" in api.caller.notes and len(server.requests) == pages
+
+
+@pytest.mark.parametrize(("last", "merged"), [("/a", b'["/a","/b"]'), ("/b", b'["/a","/b"]')])
+def test_a_loop_ends_without_a_page_twice(api, serve, last, merged):
+    links = {"/a": "/b", "/b": last}
+    server = serve(lambda request: (200, {"Link": f"<{links[request.target]}>; rel=next"}, [request.target]))
+    assert api.send(f"{server.url}/a", paginate=True).content.data == merged
+
+
+@pytest.mark.parametrize("failure", [(404, {}, "gone"), None, (200, {"Content-Type": "image/png"}, b"\0")])
+def test_a_later_failure_keeps_what_was_fetched(api, serve, waits, failure):
+    reply = api.send(serve(numbered(lambda page: [page] if page < 3 else failure)).url, paginate=True)
+    assert reply.content.data == b"[1,2]"
+    assert "page 3 failed" in reply.error.message and reply.error.status == 1
+
+
+def test_a_write_is_not_repeated_for_its_next_page(api, serve):
+    server = serve(numbered(lambda page: [page]))
+    assert api.send(server.url, "POST", paginate=True).content.data == b"[1]"
+    assert len(server.requests) == 1 and "more pages" in api.caller.notes
