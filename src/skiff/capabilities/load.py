@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from skiff.base.errors import NotFoundError, UsageError
+from skiff.domain.output.reply import Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +49,20 @@ def _skill(ctx: Context, args: Args) -> dict[str, Any]:
     return {"name": name, "description": description, "path": path, "body": body, "files": reading.files_beside(path)}
 
 
+def _spooled(ctx: Context, args: Args) -> Reply:
+    from skiff.domain.output import spool
+
+    if not (path := spool.spooled_path(ctx, args["name"])):
+        raise UsageError("load takes a skill's name, @NAME TOOL, or the path of a spooled result")
+    text, parts = spool.read_part(path, part := args.get("part", 1))
+    if part < parts:
+        ctx.note(f"part {part} of {parts}")
+    return Reply({"part": part, "parts": parts, "text": text}, text=text)
+
+
 def load(ctx: Context, args: Args) -> Any:
+    if args["name"].startswith("/") or "part" in args:
+        return _spooled(ctx, args)
     if not args["name"].startswith("@"):
         if "tool" in args:
             raise UsageError("load takes one skill, or @NAME TOOL", "a saved source's name starts with @")
@@ -57,7 +71,7 @@ def load(ctx: Context, args: Args) -> Any:
         raise UsageError("--section is for skills")
     from skiff.domain.sources.source import saved_source
 
-    source = saved_source(ctx, args["name"])
+    source = saved_source(ctx, args["name"], {"read-only": True} if "read-only" in args else None)
     if "tool" not in args:
         from skiff.capabilities.inventory import sources
 

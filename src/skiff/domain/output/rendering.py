@@ -85,9 +85,9 @@ def _collected(ctx: Context, stream: Stream) -> Any:
     return Text(bytes(data))
 
 
-def _first_lines(stream: Stream, number: int) -> Iterable[bytes]:
+def _first_lines(chunks: Iterable[bytes], number: int) -> Iterable[bytes]:
     """Stops reading once it has them, since the stream may never end."""
-    for chunk in stream.chunks:
+    for chunk in chunks:
         lines = chunk.split(b"\n", number)
         number -= len(lines) - 1
         if number == 0:
@@ -157,7 +157,7 @@ def render(ctx: Context, reply: Reply, args: Args) -> Iterable[bytes]:
     limit = None if "inline" in args else args.get("max-bytes", _AGENT_BYTES if "agent" in args else None)
     if isinstance(stream := reply.content, Stream):
         if "head" in args and "select" not in args and not stream.binary:
-            stream.chunks = iter(_first_lines(stream, args["head"]))
+            stream.chunks = iter(_first_lines(stream.chunks, args["head"]))
         if "raw" in args or not (stream.binary or wants_data(args) or limit):
             return _passed_on(ctx, stream, args)
         reply.content = _collected(ctx, stream)

@@ -76,7 +76,7 @@ def convert(operation: Operation, schema: Any, text: str, where: str) -> Any:
         return _BOOLEANS[text.lower()]
     if kind in kinds - {"string", "null"} or (kind == "integer" and "number" in kinds):
         return parsed
-    if kind == "null" and "null" in kinds and not kinds & {"string", "array"}:
+    if kind == "null" and "null" in kinds and "array" not in kinds:
         return None
     items = [plain.get("items") for plain in options if "array" in types_of(plain)]
     # A value that was meant as a JSON list must not be sent as one odd item.
