@@ -43,16 +43,16 @@ def test_each_hosts_servers_are_imported_once_and_nothing_is_started(skiff):
     preview = skiff("bake", "import", "--dry-run")
     assert contents(skiff) == hosts
     done = skiff("bake", "import")
-    assert done.out.replace("saved @", "would save @").splitlines()[:-1] == preview.out.splitlines()[:-1]
+    assert preview.out.count("would save @") == done.out.count("saved @") == 9
     assert done.out.endswith("next: skiff sync --sources\n")
-    assert "s3cret" not in done.out + done.err
+    assert "s3cret" not in preview.out + done.out + done.err
     assert sorted(saved(skiff)) == list("abcdefghi")
     assert "s3cret" not in json.dumps([saved(skiff)["c"], saved(skiff)["d"]])
     assert "s3cret-d" in (skiff.config / "credentials.json").read_text()
 
     after = contents(skiff)
     assert hosts.items() <= after.items()
-    for again in ([], ["--force"]):
+    for again in ([], ["--force"], ["--dry-run"]):
         result = skiff("bake", "import", "--json", *again)
         assert set(statuses(result).values()) == {"unchanged"}
         assert "s3cret" not in result.out

@@ -129,6 +129,7 @@ def test_docker_gets_the_variables_that_it_passes_on():
         ("cursor", {"type": "streamable-http"}, {"transport": "streamable"}),
         ("vscode", {"type": "http"}, {}),
         ("gemini", {"timeout": 30000}, {"timeout": 30}),
+        ("gemini", {"timeout": "1500"}, {"timeout": 1.5}),
         ("cursor", {"timeout": 60}, {}),
         ("opencode", {"timeout": 5000, "oauth": False}, {}),
         ("codex", {"tool_timeout_sec": 45, "startup_timeout_sec": 20}, {"timeout": 45}),

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from skiff.domain.sources.source import Settings
 
 Row = dict[str, Any]
+_WOULD = {"saved": "would save", "replaced": "would replace"}
 
 
 def _found(ctx: Context, args: Args) -> list[Server]:
@@ -61,7 +62,8 @@ def _import(ctx: Context, args: Args, name: str, alike: list[Server], before: Se
         status = status if saving.save(ctx, name, settings, replace=status == "replaced") else "skipped"
     if status == "skipped":
         return _skipped(alike, f"@{name} exists with other options; --force replaces it")
-    return {"name": name, "status": status, "hosts": _hosts(alike), "options": masked(settings), "notes": notes}
+    row = {"name": name, "status": status, "hosts": _hosts(alike), "notes": notes}
+    return row | ({"status": _WOULD.get(status, status), "options": masked(settings)} if "dry-run" in args else {})
 
 
 def import_servers(ctx: Context, args: Args) -> list[Row]:
@@ -86,19 +88,18 @@ def import_servers(ctx: Context, args: Args) -> list[Row]:
     return sorted(rows, key=lambda row: row["status"] == "skipped")
 
 
-def _lines(row: Row, args: Args) -> list[str]:
+def _lines(row: Row) -> list[str]:
     hosts = ", ".join(row["hosts"])
     if row["status"] == "skipped":
         return [f"skipped {one_line(row['name'], 80) or 'a file'} ({hosts}): {row['notes'][0]}"]
-    status = row["status"]
-    if "dry-run" in args:
-        status = {"saved": "would save", "replaced": "would replace"}.get(status, status)
-    target = row["options"][kind_of(row["options"])].replace("\n", " ")
-    return [f"{status} @{row['name']} ({hosts}): {target}", *(f"  {note}" for note in row["notes"])]
+    line = f"{row['status']} @{row['name']} ({hosts})"
+    if options := row.get("options"):
+        line += ": " + options[kind_of(options)].replace("\n", " ")
+    return [line, *(f"  {note}" for note in row["notes"])]
 
 
 def import_servers_text(rows: list[Row], args: Args) -> str:
-    lines = [line for row in rows for line in _lines(row, args)]
+    lines = [line for row in rows for line in _lines(row)]
     if not rows:
         return "found no MCP server; name a file with --path, or save one with `skiff bake create`"
     if any(row["status"] != "skipped" for row in rows):

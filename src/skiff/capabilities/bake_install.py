@@ -23,15 +23,15 @@ def install(ctx: Context, args: Args) -> dict[str, Any]:
     path = os.path.join(folder, name)
     if name == "skiff" or os.path.isdir(path):
         raise UsageError(f"{path} cannot be replaced", "save the source under another name")
-    if "force" not in args:
-        if os.path.lexists(path) and not is_wrapper(path):
-            raise UsageError(f"{path} exists and is not skiff's", "choose another --dir, or replace it with --force")
-        # `git` or `docker` are likely names for a source, and its server may need the real program.
-        other = shutil.which(name, path=ctx.env.get("PATH", ""))
-        if other and not is_wrapper(other) and on_path(ctx, folder) and not os.path.lexists(path):
-            raise UsageError(
-                f"{name} is a command already: {other}", "save the source under another name, or use --force"
-            )
+    if os.path.lexists(path) and not is_wrapper(path) and "force" not in args:
+        raise UsageError(f"{path} exists and is not skiff's", "choose another --dir, or replace it with --force")
+    # `git` and `docker` are likely names for a source, and its server may need the real program.
+    other = shutil.which(name, path=ctx.env.get("PATH", ""))
+    if other and not is_wrapper(other) and not os.path.lexists(path):
+        if on_path(ctx, folder) and "force" not in args:
+            hint = "save the source under another name, or use --force"
+            raise UsageError(f"{name} is a command already: {other}", hint)
+        ctx.note(f"{name} is also the name of {other}")
     os.makedirs(folder, exist_ok=True)
     if os.path.islink(path):  # the link goes; what it leads to is someone else's
         files.remove(path)

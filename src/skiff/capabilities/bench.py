@@ -61,11 +61,11 @@ def _advice(ctx: Context, hosts: dict[str, list[Item]], known: list[Item], flat:
             for item in items:
                 if item.size:
                     places.setdefault((item.kind, item.place), {})[item.name] = None
-    project, measuring = ctx.repository() or ctx.cwd, len(steps)
+    project, measuring = (ctx.repository() or ctx.cwd).rstrip("/") + "/", len(steps)
     for (kind, place), names in places.items():
         if kind == "server":
             steps.append(f"switch off {_names(names)} in {place}; skiff has {'it' if len(names) == 1 else 'them'}")
-        elif project == ctx.home or not place.startswith(f"{project}/"):  # a project's skills belong in it
+        elif f"{ctx.home}/".startswith(project) or not place.startswith(project):  # a project's skills belong in it
             route = f"{count(len(names), 'skill')} from {place} to {ctx.config_dir}/skills"
             steps.append(f"copy {route}, and disable that plugin" if "/plugins/" in place else f"move {route}")
     return steps + ["give each host the text of `skiff prompt`, or the server `skiff mcp`"] * (len(steps) > measuring)

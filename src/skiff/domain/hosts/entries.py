@@ -102,7 +102,8 @@ def _entries(ctx: Context, file: HostFile, document: dict[str, Any]) -> list[Ent
     file = file._replace(host=file.host or layout)
     entries = [Entry(file, name, fields) for name, fields in servers.items()]
     for entry in entries:
-        entry.enabled = _object(entry.fields).get("enabled") is not False and not _object(entry.fields).get("disabled")
+        enabled, disabled = (str(_object(entry.fields).get(key)).lower() for key in ("enabled", "disabled"))
+        entry.enabled = enabled not in ("false", "0") and disabled not in ("true", "1")
     if entries and file.host == "claude-code":
         settings = _claude_settings(ctx, file.project)
         for entry in entries:

@@ -103,6 +103,7 @@ class Translation:
 
     def _local(self) -> Settings:
         command = self._fields.take(str | list, "command")
+        command = command.strip() if isinstance(command, str) else command
         words = [_scalar(word, "its command") for word in (command if isinstance(command, list) else [command or ""])]
         if not words or not words[0].strip():
             raise UsageError("it has no command")
@@ -224,6 +225,7 @@ class Translation:
 
     def _seconds(self, key: str, per_second: int = 1) -> float:
         value = self._fields.rest.get(key)
+        value = float(value) if isinstance(value, str) and value.isdecimal() else value
         # Under a second, a timeout was meant in another unit.
         if not isinstance(value, int | float) or not value >= per_second:
             return 0
