@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from auth.provider import Provider
 from support import browser
+from support.provider import Provider
 
 
 @pytest.fixture

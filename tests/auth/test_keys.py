@@ -64,3 +64,13 @@ def test_an_mcp_server_gets_the_key_until_logout(skiff, provider, save):
     assert stored(skiff) == {"it": {"values": {"a": "kept"}}}
     assert skiff("--session-list", "--json").json == []
     assert skiff("auth", "status", "@it").out == "@it  no key or login\n"
+
+
+def test_a_key_does_not_follow_its_source_to_another_origin(skiff, serve):
+    first, second = serve(), serve()
+    skiff("bake", "create", "it", "--graphql", first.url)
+    skiff("auth", "set-key", "@it", stdin="k3y-value")
+    skiff("bake", "update", "it", "--graphql", f"{first.url}/v2")
+    assert first.requests[-1].headers["X-API-Key"] == "k3y-value"
+    assert "forgotten" in skiff("bake", "create", "it", "--force", "--graphql", second.url).err
+    assert [request.headers["X-API-Key"] for request in second.requests] == [None]

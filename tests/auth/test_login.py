@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from auth.provider import Provider, wait_until
+from support.provider import Provider, wait_until
 
 
 @pytest.fixture
@@ -189,7 +189,7 @@ def test_a_fixed_client_where_there_is_no_registration(skiff, provider, save):
 
 def test_a_login_ends_with_its_address_and_its_source(skiff, serve, provider, logged_in):
     def logins():
-        return [entry for entry in json.loads((skiff.config / "oauth.json").read_text())["logins"].values()]
+        return list(json.loads((skiff.config / "oauth.json").read_text())["logins"].values())
 
     skiff("bake", "update", "it", "--timeout", "60")
     other = Provider(serve)

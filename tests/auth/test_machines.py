@@ -4,7 +4,7 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
-from auth.provider import Provider
+from support.provider import Provider
 
 CLIENT = {"oauth_client_id": "env:ID", "oauth_client_secret": "env:SECRET"}
 KEYS = {

@@ -19,8 +19,9 @@ if TYPE_CHECKING:
     from skiff.domain.sources.source import Settings
 
 _SECRET_LISTS = {"auth-header": ":", "spec-header": ":", "env": "="}
+_ADDRESSES = ("mcp", "spec", "graphql", "base-url")
 # A login lasts only while these stay as they were.
-_LOGIN_TERMS = ("mcp", "spec", "graphql", "base-url", "oauth-client-id", "oauth-scope", "oauth-flow")
+_LOGIN_TERMS = (*_ADDRESSES, "oauth-client-id", "oauth-scope", "oauth-flow")
 
 
 def check_name(name: str) -> str:
@@ -66,6 +67,12 @@ def anchored(ctx: Context, given: Settings) -> Settings:
     return settings
 
 
+def _has_moved(before: Settings, after: Settings) -> bool:
+    if "origin" in before and "origin" in after:
+        return bool(before["origin"] != after["origin"])
+    return any(before.get(option) != after.get(option) for option in _ADDRESSES)
+
+
 def _change(ctx: Context, name: str, edit: Callable[[Settings | None], Settings | None]) -> None:
     """Replace a source's options by what `edit` makes of them; None stands for no such source.
 
@@ -80,6 +87,8 @@ def _change(ctx: Context, name: str, edit: Callable[[Settings | None], Settings 
         entry: dict[str, Any] = dict(held) if before else {}
         values = dict(entry.pop("values", {}))
         kept: dict[str, str] = {}
+        if before and settings and _has_moved(before, settings) and entry.pop("key", None):
+            ctx.note(f"the stored key was for another address and is forgotten; run: skiff auth set-key @{name}")
 
         def store(value: str) -> str:
             _, kind, key = split_reference(value) or ("", "", "")

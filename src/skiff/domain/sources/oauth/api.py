@@ -14,14 +14,9 @@ if TYPE_CHECKING:
     from skiff.domain.sources.source import Source
 
 
-def audience(source: Source, url: str) -> str:
-    """What a login is for: a spec's API as a whole, or an endpoint."""
-    return origin(url) if source.kind == "spec" else source.target
-
-
 def access_token(ctx: Context, source: Source, url: str, schemes: Sequence[Any], rejected: str | None = None) -> str:
     """A token for a request to `url`, other than the `rejected` one. Only renewing it imports the SDK."""
-    protected = audience(source, url)
+    protected = origin(url) if source.kind == "spec" else source.target
     entry = logins.LOGINS.read(ctx).get(logins.key_of(source, protected), {})
     token = logins.fresh_token(entry, logins.account_of(source))
     if token is None or token == rejected:

@@ -23,6 +23,8 @@ def _hint(error: OAuthError, source: Source) -> str:
         return f"{login_hint(source)} --no-browser"
     if error.reason == "port_unavailable":
         return "free that port, or give another with --oauth-redirect-uri"
+    if error.reason == "invalid_settings":
+        return "give --oauth-redirect-uri as http://127.0.0.1:PORT/PATH, or log in with --no-browser"
     if error.reason == "insecure_server_url":
         return "OAuth needs an https address, or one on loopback"
     if error.reason in _OTHER_ISSUER and source.name:
@@ -44,7 +46,7 @@ def as_skiff_error(error: OAuthError, source: Source) -> SkiffError:
             wanted = one_line(" ".join(challenge.scopes), 200) or "others"
             return AuthError(f"{source.label} needs a login with more scopes: {wanted}", login_hint(source))
         return AuthError(f"{source.label} needs a login", login_hint(source))
-    said = _SENTENCE_ABOUT_THE_SDK.sub("", str(error))
+    said = _SENTENCE_ABOUT_THE_SDK.sub("", str(error)).replace("authorize_in_browser", "The browser")
     if error.reason in _OTHER_ISSUER:
         said = "The server names another authorization server than the one that this client was first used with"
     elif error.reason == "network_error" and cause:

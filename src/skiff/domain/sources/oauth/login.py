@@ -23,6 +23,7 @@ from mcp.client.oauth import (
 )
 
 from skiff.base.errors import UsageError
+from skiff.base.urls import origin
 from skiff.domain.sources.mcp.network import http_client
 from skiff.domain.sources.oauth import logins
 from skiff.domain.sources.oauth.browser import browser_command, log_in_with_browser
@@ -91,15 +92,19 @@ class Login:
                 steps=self._steps,
                 http_client_factory=self._bare.http_client_factory,
             )
+            self.auth = app.auth(url, user_id="local", account=logins.account_of(source))
         except ValueError:
             raise UsageError("--oauth-client-id or --oauth-redirect-uri is not a usable address") from None
-        self.auth = app.auth(url, user_id="local", account=logins.account_of(source))
+        except OAuthError as error:
+            raise as_skiff_error(error, source) from None
 
     def _check_options(self) -> None:
         if self._secret and not self._id:
             raise UsageError("--oauth-client-secret needs --oauth-client-id")
         if self._flow == "client_credentials" and not self._secret:
             raise UsageError("client credentials need --oauth-client-id and --oauth-client-secret")
+        if "oauth-redirect-uri" in self._options:
+            origin(self._options["oauth-redirect-uri"].replace(":0/", "/", 1))
         if "oauth-idp" in self._options and not self._assertion:
             raise UsageError("--oauth-idp needs an ID token in --oauth-assertion")
         if self._assertion and self._flow != "auto":

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from skiff.base.errors import CancelledError, SkiffError
+from skiff.base.errors import AuthError, CancelledError, SkiffError, UsageError
+from skiff.base.urls import origin
+from skiff.domain.sources.api.access import base_url
+from skiff.domain.sources.catalogs import Tools
 from skiff.domain.sources.oauth.login import Login
 
 if TYPE_CHECKING:
@@ -13,7 +16,18 @@ if TYPE_CHECKING:
 
 
 def login_of(ctx: Context, source: Source) -> Login:
-    return Login(ctx, source, source.target)
+    if source.kind != "spec":
+        return Login(ctx, source, source.target)
+    tools = Tools(ctx, source)
+    try:
+        tools.count()
+        state = tools.state
+    except AuthError:  # the spec itself is behind the login
+        state = {"server": source.target, "schemes": {}}
+    if not (server := base_url(source) or state["server"]):
+        raise UsageError("the spec names no server", f"give one with: skiff bake update {source.name} --base-url URL")
+    home = source.saved.get("origin") or origin(server)
+    return Login(ctx, source, home, list(state["schemes"].values()), server if origin(server) == home else home)
 
 
 def revoke(ctx: Context, source: Source, url: str) -> bool:

@@ -68,20 +68,20 @@ class ApiSteps(OAuthSteps):
         try:
             return await super().discover(replace(ctx, settings=ServerSettings()))
         except OAuthError as error:
-            if declared := await self._declared(ctx):
+            if declared := await self.declared(ctx):
                 return declared
             if error.reason == "metadata_not_found":
                 raise OAuthError("The API publishes no OAuth metadata, and no spec gives its endpoints") from None
             raise
 
-    async def _declared(self, ctx: StepContext) -> Discovery | None:
+    async def declared(self, ctx: StepContext) -> Discovery | None:
         if flows := _flows(self._schemes):
             flow = flows.get(self._prefer_grant) or next(iter(flows.values()))
             token, page = _endpoint(self._base, flow["tokenUrl"]), flow.get("authorizationUrl")
             server = {
                 "issuer": "{0.scheme}://{0.netloc}".format(urlsplit(token)),
                 "token_endpoint": token,
-                "authorization_endpoint": page and _endpoint(self._base, page),
+                "authorization_endpoint": _endpoint(self._base, page) if page else None,
                 "grant_types_supported": list(flows),
             }
             scopes = tuple(map(str, flow["scopes"])) if isinstance(flow.get("scopes"), dict) else ()
@@ -97,8 +97,9 @@ class ApiSteps(OAuthSteps):
 
 async def issuer_metadata(ctx: StepContext, issuer: str) -> AuthorizationServerMetadata:
     """The checked metadata of an authorization server that is known by name."""
+    # As above, the challenge spares the server an MCP request.
     challenge = Challenge(server_url=issuer, params={"resource_metadata": "none"})
-    settings = ServerSettings(issuer=issuer, resource=issuer)
+    settings = ServerSettings(issuer=issuer, resource="urn:unused")
     asking = StepContext(
         server_url=issuer, settings=settings, challenge=challenge, http_client_factory=ctx.http_client_factory
     )

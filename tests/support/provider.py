@@ -20,6 +20,7 @@ class Provider:
         self.before_token = lambda: None
         self.is_down = False
         self.denies = False
+        self.documents = {}  # by path, behind the login
         self.codes, self.access, self.refresh = {}, {}, {}
         self.issued = []  # every secret handed out
         self.authorizations, self.token_requests, self.registrations, self.revoked = [], [], [], []
@@ -69,23 +70,24 @@ class Provider:
         answer = {"error": "access_denied"} if self.denies else {"code": code}
         return 302, {"Location": f"{form['redirect_uri']}?{urlencode(answer | {'state': form['state']})}"}, ""
 
-    def _is_known(self, request, form):
+    def _client(self, request, form):
+        """Who is asking, if that is proved."""
         client, secret = form.get("client_id"), form.get("client_secret")
         if basic := request.headers.get("Authorization"):
             client, secret = map(unquote, base64.b64decode(basic[6:]).decode().split(":"))
         if assertion := form.get("client_assertion"):
             algorithms = ["RS256", "ES256", "ES384", "EdDSA"]
-            return jwt.decode(assertion, self.clients[client], algorithms, audience=self.issuer)["sub"] == client
-        return "assertion" in form or (client in self.clients and self.clients[client] == secret)
+            return jwt.decode(assertion, self.clients[client], algorithms, audience=self.issuer)["sub"]
+        return form.get("assertion") or (self.clients.get(client, False) == secret and client)
 
     def _token(self, request, form):
         self.token_requests.append(form)
         self.before_token()
         if self.is_down:
             return 503, {}, "maintenance"
-        if not self._is_known(request, form):
+        if not (client := self._client(request, form)):
             return 401, {}, {"error": "invalid_client"}
-        granted = form
+        granted = {"client_id": client} | form
         if form["grant_type"] == "authorization_code":
             granted = self.codes.pop(form["code"], None)
             proof = base64.urlsafe_b64encode(hashlib.sha256(form["code_verifier"].encode()).digest()).rstrip(b"=")
@@ -115,7 +117,9 @@ class Provider:
         if token not in self.access:
             return self._refusal(401, scope="read")
         granted = self.access[token]
-        who = {"scope": granted.get("scope", ""), "as": granted.get("assertion") or granted.get("client_id")}
+        who = {"scope": granted.get("scope", ""), "as": granted.get("client_id")}
+        if request.target in self.documents:
+            return self.documents[request.target]
         if request.target == "/v1/me":
             return who
         if request.target == "/graphql":
