@@ -135,3 +135,8 @@ def operations(db: Database, held: Held, names: list[str]) -> list[Operation]:
 def spelled(db: Database, held: Held, name: str) -> list[Operation]:
     """The operation with this name, else each one whose kebab-case spelling it is."""
     return operations(db, held, [name])
+
+
+def vocabularies(db: Database, ids: list[int]) -> list[str]:
+    sql = f"SELECT value FROM parts WHERE catalog IN ({','.join(map(str, ids))}) AND kind = ?"
+    return [unpack(value) for (value,) in db.execute(sql, VOCABULARY)]

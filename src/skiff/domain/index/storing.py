@@ -9,16 +9,20 @@ from skiff.domain.index import indexing
 from skiff.domain.index.catalogs import DEFINITION, NAMES, SPELLING, VOCABULARY, Held, id_range
 from skiff.domain.index.database import as_key, pack
 from skiff.domain.tools.names import kebab
+from skiff.domain.tools.operation import Operation
 from skiff.domain.tools.schemas import fields
 from skiff.domain.tools.signature import signature
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from skiff.domain.index.database import Database
-    from skiff.domain.tools.operation import Catalog, Operation
+    from skiff.domain.tools.operation import Catalog
 
 _UNSAVED_SECONDS = 7 * 24 * 3600
 _MOST_UNSAVED = 20
+_MOST_FIELDS = 30
 
 
 def _parameter_text(operation: Operation) -> str:
@@ -31,6 +35,14 @@ def _parameter_text(operation: Operation) -> str:
             if isinstance(choices := schema.get("enum"), list):
                 parts += [choice for choice in choices[:30] if isinstance(choice, str)]
     return " ".join(parts)
+
+
+def _field_names(operation: Operation, schema: Any, depth: int) -> list[str]:
+    if not depth or not isinstance(schema, dict):
+        return []
+    result = Operation("", "", operation.facts["outputSchema"], definition=operation.definition)
+    properties = list(fields(result, schema.get("items", schema))[0].items())[:_MOST_FIELDS]
+    return [name for field, inner in properties for name in (field, *_field_names(operation, inner, depth - 1))]
 
 
 def _empty(db: Database, catalog: int) -> None:
@@ -64,17 +76,23 @@ def expire(db: Database) -> None:
 def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, credentials: str) -> Held:
     # All that takes time is done before the index is locked.
     operations = catalog.operations
-    batch = indexing.Batch()
-    rows = []
+    batch = indexing.Batch(is_catalog=True)
+    # A query may name the source, by the user's name for it or its own.
+    source_name, source_title = key[1:] * key.startswith("@"), first_sentence(catalog.description)[:60]
+    rows, prominent = [], []
     spellings: dict[str, list[int]] = {}
     for at, op in enumerate(operations):
         op.definition = catalog.definitions.get
         entry = op.name, op.facts.get("method", ""), signature(op), op.description
-        batch.add(at, op.name, op.description, op.keywords, _parameter_text(op), entry)
+        keywords, _, returned = op.keywords.partition("\n")
+        returned += " ".join(_field_names(op, op.facts.get("outputSchema"), 2))
+        details = f"{_parameter_text(op)} {source_title}"
+        batch.add(at, entry, op.name, op.description, f"{keywords} {source_name}", details, returned)
+        prominent += op.name, first_sentence(op.description), keywords
         rows.append(pack((op.name, op.description, op.schema, op.read_only, op.keywords, op.facts, op.invoke)))
         spellings.setdefault(kebab(op.name), []).append(at)
     spellings |= {op.name: [at] for at, op in enumerate(operations)}
-    vocabulary = indexing.vocabulary([f"{op.name} {first_sentence(op.description)} {op.keywords}" for op in operations])
+    vocabulary = indexing.vocabulary(prominent)
     parts = [(NAMES, b"", pack([op.name for op in operations])), (VOCABULARY, b"", pack(vocabulary))]
     parts += [(DEFINITION, as_key(name), pack(value)) for name, value in catalog.definitions.items()]
     parts += [(SPELLING, as_key(spelling), pack(places)) for spelling, places in spellings.items()]

@@ -24,6 +24,7 @@ _TABLES = (
     "INDEX item_names ON items (name)",
     "VIRTUAL TABLE terms USING fts5 (tokens, detail = none, columnsize = 0, tokenize = \"ascii tokenchars '_'\")",
     "VIRTUAL TABLE postings USING fts5vocab (terms, instance)",
+    "VIRTUAL TABLE frequencies USING fts5vocab (terms, row)",
 )
 _MEMORY = ":memory:"
 _UNWRITABLE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM")

@@ -7,9 +7,23 @@ _SPACES = bytes(byte if byte > 127 or byte in _WORD_BYTES else 32 for byte in ra
 _LONGEST_WORD = 40
 _LANGUAGES = {"c++": "cpp", "c#": "csharp", "f#": "fsharp"}
 
-STOP_WORDS = frozenset(
-    ["a", "about", "after", "all", "also", "am", "an", "and", "any", "are", "as", "at", "be", "been", "being", "both", "but", "by", "can", "could", "d", "did", "do", "does", "doing", "don", "each", "for", "from", "had", "has", "have", "having", "he", "her", "here", "him", "his", "how", "i", "if", "in", "into", "is", "it", "its", "just", "ll", "m", "me", "my", "of", "on", "or", "our", "please", "re", "s", "she", "should", "so", "some", "such", "t", "than", "that", "the", "their", "them", "then", "there", "these", "they", "this", "those", "to", "us", "ve", "very", "was", "we", "were", "what", "when", "where", "which", "while", "who", "whom", "why", "will", "with", "would", "you", "your"]
-)
+_STOP_WORDS = """a about after all also am an and any are as at be been being both but by can could d did do does doing
+don each for from had has have having he her here him his how i if in into is it its just ll m me my of on or our please
+re s she should so some such t than that the their them then there these they this those to us ve very was we were what
+when where which while who whom why will with would you your"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+# Words whose ending is no ending, and forms that no rule reaches.
+_IRREGULAR = {"news": "news", "setting": "setting", "settings": "setting", "use": "use", "uses": "use", "used": "use"}
+_IRREGULAR |= {"using": "use", "indices": "index", "children": "child", "sent": "send", "built": "build"}
+# Tried in this order on a word without its inflection and its final e.
+_DERIVATIONS = {
+    "ization": "iz", "isation": "iz", "ification": "ify", "ation": "at", "ator": "at", "tion": "t", "sion": "s",
+    "ysi": "yz", "ytic": "yz", "ical": "ic", "ically": "ic",
+    **dict.fromkeys(("ability", "ment", "ness", "ity", "ly", "anc", "enc", "iv", "er", "or", "abl", "al", "ic"), ""),
+    **dict.fromkeys(("at", "iz", "is", "y"), ""),
+}
+_SUFFIXES = tuple(_DERIVATIONS)
 
 
 def split(text: str) -> list[bytes]:
@@ -69,10 +83,19 @@ def _has_vowel(word: str) -> bool:
     return bool(word.strip("bcdfghjklmnpqrstvwxz"))
 
 
+def _underived(word: str) -> str:
+    for suffix in _SUFFIXES if word.endswith(_SUFFIXES) else ():
+        if word.endswith(suffix):
+            base = word[: -len(suffix)] + _DERIVATIONS[suffix]
+            if len(base) >= (5 if len(suffix) < 3 else 4):
+                return base
+    return word
+
+
 def stem(word: str) -> str:
-    """An English word without its endings."""
-    if len(word) < 3 or not word.isascii() or not word.isalpha():
-        return word
+    """An English word without its endings, so that `deploys`, `deployed` and `deployment` meet."""
+    if len(word) < 3 or word in _IRREGULAR or not word.isascii() or not word.isalpha():
+        return _IRREGULAR.get(word, word)
     if word.endswith("ies") and len(word) > 4:
         word = word[:-3] + "y"
     elif word[-1] == "s" and word[-2] not in "su":
@@ -83,7 +106,7 @@ def stem(word: str) -> str:
         base = word[: -3 if word[-1] == "g" else -2]
         if len(base) > 2 and _has_vowel(base):
             word = base[:-1] if len(base) > 3 and base[-1] == base[-2] and base[-1] not in "lsfz" else base
-    return word[:-1] if word[-1] == "e" and len(word) > 3 else word
+    return _underived(_underived(word[:-1] if word[-1] == "e" and len(word) > 3 else word))
 
 
 def plain_name(name: str) -> str:

@@ -145,7 +145,7 @@ class _Scan:
 
     def index(self, offered: list[_Found]) -> None:
         indexed = {id for (id,) in self.db.execute("SELECT id FROM items WHERE id < ?", 1 << CATALOG_BITS)}
-        batch = indexing.Batch()
+        batch = indexing.Batch(is_catalog=False)
         for id, file, root, _ in offered:
             if id not in indexed:
                 if id not in self.documents:
@@ -153,7 +153,7 @@ class _Scan:
                 read = self.documents.pop(id, None) or document.Document("", "")
                 about = f"{file.description}\n\n{read.when_to_use}"
                 keywords = f"{file.tags} {read.title if read.title != read.name else ''}"
-                batch.add(id, file.name, about, keywords, read.body, (file.name, file.description, file.path))
+                batch.add(id, (file.name, file.description, file.path), file.name, about, keywords, read.body)
         batch.store(self.db)
 
     def run(self) -> None:
