@@ -6,7 +6,7 @@ from pathlib import Path
 root, work = Path(SPECPATH), Path(workpath)
 sys.path.insert(0, str(root / "packaging"))
 
-from freezing import archive, contents  # noqa: E402
+from freezing import archive, contents, licences  # noqa: E402
 
 found = Analysis(
     [str(root / "packaging" / "freezing" / "boot.py")],
@@ -14,9 +14,13 @@ found = Analysis(
     hiddenimports=contents.hidden_imports(root / "src"),
     excludes=contents.EXCLUDED,
 )
-data = {place: (place, path, kind) for place, path, kind in found.datas}
-modules = archive.base_modules(data.pop("base_library.zip")[1]) | {name: path for name, path, _ in found.pure}
-script, module_files = archive.write(work, modules, [place for place, _, kind in found.binaries if kind == "EXTENSION"])
+base_library = next(path for place, path, _ in found.datas if place == "base_library.zip")
+modules = archive.base_modules(base_library) | {name: path for name, path, _ in found.pure}
+binaries = [contents.without_build_prefix(work, *entry) for entry in found.binaries]
+data = [entry for entry in found.datas if contents.is_read_at_run_time(entry[0])]
+notices = work / "THIRD-PARTY-LICENSES.txt"
+notices.write_text(licences.of_bundle(modules, [place for place, _, kind in binaries if kind == "BINARY"]), "utf-8")
+script, module_files = archive.write(work, modules, [place for place, _, kind in binaries if kind == "EXTENSION"])
 
 # The bootloader insists on a PYZ archive. This one is empty, and comes without the modules that would read it.
 unused = PYZ([])
@@ -30,4 +34,4 @@ program = EXE(
     cdict={},  # nothing to inflate at start-up
     codesign_identity=os.environ.get("SKIFF_CODESIGN_IDENTITY") or None,
 )
-COLLECT(program, found.binaries, data.values(), module_files, name="skiff", strip=True)
+COLLECT(program, binaries, data, module_files, [(notices.name, str(notices), "DATA")], name="skiff", strip=True)

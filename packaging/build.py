@@ -4,18 +4,24 @@ import argparse
 import fcntl
 import hashlib
 import os
-import platform
+import runpy
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import targets
+
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
 PYTHON_VERSION = "3.14"
-# The builds of libsqlite that link ICU would add 35 MB; the others are marked as conflicting with it.
-CONDA_PACKAGES = [f"python={PYTHON_VERSION}.*=*_cp{PYTHON_VERSION.replace('.', '')}", "libsqlite", "pip"]
+# Not the free-threaded build. The solver picks the libsqlite without ICU; the size gate would catch the other.
+CONDA_PYTHON = "python=3.14.*=*_cp314"
+
+
+def version():
+    return runpy.run_path(str(ROOT / "src" / "skiff" / "__init__.py"))["__version__"]
 
 
 def run(*command, **options):
@@ -26,7 +32,7 @@ def output(*command, **options):
     return run(*command, stdout=subprocess.PIPE, **options).stdout.strip()
 
 
-def _made_once(folder, make):
+def made_once(folder, make):
     """A folder under build/ that concurrent builds share."""
     BUILD.mkdir(exist_ok=True)
     with open(f"{folder}.lock", "w") as lock:
@@ -41,9 +47,9 @@ def _made_once(folder, make):
 def _conda_python():
     def create(folder):
         channel = ["--override-channels", "--channel", "conda-forge"]
-        run("micromamba", "create", "--yes", "--quiet", "--prefix", folder, *channel, *CONDA_PACKAGES)
+        run("micromamba", "create", "--yes", "--quiet", "--prefix", folder, *channel, CONDA_PYTHON)
 
-    return _made_once(BUILD / f"conda-{PYTHON_VERSION}", create) / "bin" / "python"
+    return made_once(BUILD / f"conda-{PYTHON_VERSION}", create) / "bin" / "python"
 
 
 def _uv_python():
@@ -56,7 +62,7 @@ def _supplied_python():
     if chosen := os.environ.get("SKIFF_BUILD_PYTHON"):
         return shutil.which(chosen) or sys.exit(f"SKIFF_BUILD_PYTHON names {chosen}, which is not a program")
     suppliers = {"micromamba": _conda_python, "uv": _uv_python}
-    if sys.platform == "linux" and platform.libc_ver()[0] != "glibc":
+    if targets.host().endswith("musl"):
         del suppliers["micromamba"]  # conda-forge has no builds for musl
     for tool, supply in suppliers.items():
         if shutil.which(tool):
@@ -76,13 +82,21 @@ def interpreter():
 def environment(python):
     """The Python of a virtual environment that has the pinned dependencies and PyInstaller."""
     pins = [ROOT / "packaging" / name for name in ("requirements.txt", "requirements-build.txt")]
-    identity = "\n".join([str(python), str(python.stat().st_size), *(path.read_text() for path in pins)])
+    target = targets.host()
+    wheels = targets.wheel_options(target) if target in targets.PLATFORMS.keys() - targets.SOURCE_BUILDS.keys() else []
+    identity = "\n".join([str(python), str(python.stat().st_size), *wheels, *(path.read_text() for path in pins)])
 
     def create(folder):
         run(python, "-m", "venv", folder)
-        run(folder / "bin" / "python", "-m", "pip", "install", "--quiet", "--requirement", pins[-1])
+        pip, wanted = [folder / "bin" / "python", "-m", "pip", "--quiet"], ["--requirement", pins[-1]]
+        if not wheels:
+            run(*pip, "install", *wanted, env=os.environ | targets.SOURCE_BUILD_ENVIRONMENT)
+            return
+        # Left alone, pip takes the wheels for this machine's system, which may be newer than the target's.
+        run(*pip, "download", "--dest", folder / "wheels", *wheels, *wanted)
+        run(*pip, "install", "--no-index", "--find-links", folder / "wheels", *wanted)
 
-    return _made_once(BUILD / f"env-{hashlib.sha256(identity.encode()).hexdigest()[:12]}", create) / "bin" / "python"
+    return made_once(BUILD / f"env-{hashlib.sha256(identity.encode()).hexdigest()[:12]}", create) / "bin" / "python"
 
 
 def build(out):
@@ -96,7 +110,7 @@ def build(out):
         env["PYTHONHASHSEED"] = "0"
         places = ["--workpath", f"{work}/work", "--distpath", f"{work}/dist"]
         # Without column numbers, bytecode is smaller and loads sooner; tracebacks keep their lines.
-        freeze = [freezer, "-P", "-X", "no_debug_ranges", "-m", "PyInstaller", "--log-level", "WARN"]
+        freeze = [freezer, "-P", "-X", "no_debug_ranges", "-m", "PyInstaller", "--log-level", "ERROR"]
         run(*freeze, *places, ROOT / "skiff.spec", env=env)
         if (out / "skiff").exists():
             if not (out / "skiff" / "_internal").is_dir():

@@ -7,7 +7,7 @@ import zipfile
 from _imp import is_frozen
 from pathlib import Path
 
-from freezing.bytecode import compiled_file
+from freezing.bytecode import LIGHT_OS_USERS, compiled_file
 
 # The interpreter imports these before any script runs, so they have to be files.
 _BEFORE_BOOT = ("encodings", "encodings.aliases", "encodings.utf_8")
@@ -43,7 +43,7 @@ def write(work, modules, extensions):
     names = sorted(modules, key=lambda name: (not name.startswith("skiff"), "." in name, name))
     with open(work / "modules.bin", "wb") as archive:
         for name in names:
-            if name not in _BEFORE_BOOT and not is_frozen(name):
+            if name not in _BEFORE_BOOT and (name in LIGHT_OS_USERS or not is_frozen(name)):
                 code, is_package = compiled_file(name, modules[name])
                 offset, size = archive.tell(), archive.write(marshal.dumps(code))
                 lines.append(f"{name} {'package' if is_package else 'module'} {offset} {size}")

@@ -13,6 +13,7 @@ import sys
 # Filled in by archive.py with lines of "NAME KIND OFFSET SIZE" or "NAME extension PATH". As text it needs no parsing.
 INDEX = ""
 HOME = sys._MEIPASS
+YOUNG_OBJECTS = 50_000  # made between collections: a short command ends before the first
 
 
 def open_archive():
@@ -53,6 +54,9 @@ class Importer:
     def exec_module(module):
         offset, size = module.__spec__.loader_state
         exec(marshal.loads(posix.pread(ARCHIVE, int(size), int(offset))), module.__dict__)
+        # What a large library builds as it loads is there for good, and no collection should have to walk it.
+        if gc.get_count()[0] > YOUNG_OBJECTS // 2:
+            gc.freeze()
 
 
 class StatementCache:
@@ -87,8 +91,7 @@ class ExtensionLoader:
 
 sys.frozen = True
 sys.meta_path.insert(0, Importer)
-# Imports make many objects and little garbage. With this threshold, short commands end before the first collection.
-gc.set_threshold(50_000)
+gc.set_threshold(YOUNG_OBJECTS)
 
 if sys.argv[1:] == ["__selftest"]:
     from selftest import main

@@ -1,10 +1,35 @@
-"""Compiling a module without what only people and type checkers read."""
+"""Compiling a module for the frozen build, without the work that its import does not need."""
 
 import __future__
 
 import ast
+import re
+from importlib.metadata import version
+from importlib.util import decode_source
 from pathlib import Path
 
+from freezing.deferring import defer_imports
+
+LIGHT_OS_USERS = ("skiff", "posixpath", "genericpath")
+# Each must match once, so a new release of a library that moves the text stops the build.
+_REPLACEMENTS = {
+    # The SDK declares hundreds of models, of which a call uses a dozen. This is pydantic's own option, as the default.
+    "pydantic._internal._config": ("defer_build=False,", "defer_build=True,"),
+    "pydantic.type_adapter": (
+        "config.get('defer_build') is True\n        return False",
+        "config.get('defer_build', True)\n        return True",
+    ),
+    # A bundle has no plugins, and looking for them imports importlib.metadata.
+    "pydantic.plugin._schema_validator": ("from ._loader import get_plugins", "get_plugins = tuple"),
+    # A connection over stdio need not import the HTTP client only to learn that None is None.
+    "mcp.client.client": (
+        "if not isinstance(cast(object, self.auth)",
+        "if self.auth is not None and not isinstance(self.auth",
+    ),
+    # Without its source, anyio imports all of itself at once.
+    "anyio": ("from . import (\n        to_interpreter as to_interpreter,\n    )", ""),
+}
+_OWN_VERSION_READERS = {"httpx2.__version__": "httpx2", "httpcore2": "httpcore2", "toon_format": "toon-format"}
 _SCOPES = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -34,12 +59,36 @@ def _take_future_flags(tree):
     return flags
 
 
+def _use_light_os(tree):
+    for node in ast.walk(tree):
+        for each in node.names if isinstance(node, ast.Import) else ():
+            if each.name == "os":
+                each.name, each.asname = "light_os", each.asname or "os"
+
+
+def _replace(name, source, old, new):
+    assert source.count(old) == 1, f"{name} no longer has exactly one {old!r}"
+    return source.replace(old, new)
+
+
+def _patched(name, source):
+    if name in _REPLACEMENTS:
+        source = _replace(name, source, *_REPLACEMENTS[name])
+    if package := _OWN_VERSION_READERS.get(name):
+        source = _replace(name, source, f'version("{package}")', repr(version(package)))
+        source = re.sub(r"from importlib.metadata import .*", "", source)
+    return source
+
+
 def compiled(name, source, is_package):
-    tree = ast.parse(source)
+    tree = ast.parse(_patched(name, source))
     _drop_docstrings(tree)
+    flags = _take_future_flags(tree)
+    defer_imports(name, tree)
     if name.partition(".")[0] == "skiff":
         _drop_signature_annotations(tree)
-    flags = _take_future_flags(tree)
+    if name.partition(".")[0] in LIGHT_OS_USERS:
+        _use_light_os(tree)
     path = name.replace(".", "/") + ("/__init__.py" if is_package else ".py")
     return compile(tree, path, "exec", flags, dont_inherit=True, optimize=0)
 
@@ -47,4 +96,4 @@ def compiled(name, source, is_package):
 def compiled_file(name, path):
     """The code, and whether it is a package's. PyInstaller gives a namespace package the path "-"."""
     is_package = path == "-" or Path(path).stem == "__init__"
-    return compiled(name, b"" if path == "-" else Path(path).read_bytes(), is_package), is_package
+    return compiled(name, "" if path == "-" else decode_source(Path(path).read_bytes()), is_package), is_package

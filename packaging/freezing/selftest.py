@@ -11,6 +11,21 @@ def own_modules():
         importlib.import_module(name)
 
 
+def same_os():
+    import os
+    import posix
+
+    import light_os
+
+    assert all(getattr(light_os, name) is getattr(os, name) for name in [*os.__all__, *dir(posix)] if name[0] != "_")
+
+
+def errors():
+    import logging
+
+    assert logging.Formatter().formatException((KeyError, KeyError("lost"), None)) == "KeyError: 'lost'"
+
+
 def full_text_search():
     import _sqlite3
 
@@ -88,13 +103,17 @@ def oauth():
     import tempfile
     import webbrowser
 
+    import jwt
+    from cryptography.hazmat.primitives.asymmetric import ec
     from mcp.client.oauth import FileOAuthStore, OAuthApp
 
+    key = ec.generate_private_key(ec.SECP256R1())
+    assert jwt.decode(jwt.encode({"sub": "a"}, key, "ES256"), key.public_key(), ["ES256"]) == {"sub": "a"}
     with tempfile.TemporaryDirectory() as folder:
-        assert FileOAuthStore(folder) and OAuthApp and webbrowser.open
+        assert FileOAuthStore(folder, encryption_key=None) and OAuthApp and webbrowser.open
 
 
 def main():
-    for check in (full_text_search, own_modules, formats, text, web, mcp_round_trip, oauth):
+    for check in (full_text_search, own_modules, same_os, errors, formats, text, web, mcp_round_trip, oauth):
         check()
         print("ok", check.__name__)

@@ -1,0 +1,44 @@
+"""Build skiff.pyz from skiff and its pure-Python dependencies. Run it with .venv's Python, which has their pins."""
+
+import argparse
+import zipfile
+from importlib.metadata import distribution
+from pathlib import Path
+
+from freezing.licences import of_package
+
+from build import ROOT
+
+# PyYAML and tomli run without their compiled parts. The MCP SDK cannot, so it is left to the machine.
+PACKAGES = ("docopt-ng", "graphql-core", "jmespath", "PyYAML", "tomli", "toon-format", "truststore", "urllib3")
+
+
+def _members():
+    yield "__main__.py", (ROOT / "packaging" / "pyz_main.py").read_bytes()
+    yield "LICENSE", (ROOT / "LICENSE").read_bytes()
+    yield "THIRD-PARTY-LICENSES.txt", "".join(map(of_package, PACKAGES))
+    for path in sorted((ROOT / "src" / "skiff").rglob("*.py")):
+        yield str(path.relative_to(ROOT / "src")), path.read_bytes()
+    for name in PACKAGES:
+        for file in sorted(distribution(name).files):
+            if file.suffix == ".py" and file.parts[0] not in ("..", "_yaml"):
+                yield str(file), file.read_binary()
+
+
+def write(destination):
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    with open(destination, "wb") as file:
+        file.write(b"#!/usr/bin/env python3\n")
+        with zipfile.ZipFile(file, "w") as archive:
+            for name, content in _members():
+                member = zipfile.ZipInfo(name)
+                member.external_attr = 0o644 << 16
+                archive.writestr(member, content, zipfile.ZIP_DEFLATED, 9)
+    destination.chmod(0o755)
+    return destination
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=ROOT / "dist" / "release")
+    print(write(parser.parse_args().out / "skiff.pyz"))
