@@ -1,9 +1,33 @@
 import json
+import os
+from subprocess import CompletedProcess
 
 import pytest
 
+from skiff.base.buffers import Buffers
+from skiff.base.context import Context
+from skiff.surfaces.cli import dispatch
 from support import browser
+from support.command import Result, Skiff
 from support.provider import Provider
+
+
+class Recording(Skiff):
+    """Keeps each result. Every new process would import the SDK again, so a plain command runs in this one,
+    unless it is a build that is being tested.
+    """
+
+    def __call__(self, *arguments, status=0, env=None, **options):
+        if options or "SKIFF_BINARY" in os.environ or "SKIFF_SESSION" not in self.env:
+            result = super().__call__(*arguments, status=status, env=env, **options)
+        else:
+            variables = {name: value for name, value in (self.env | (env or {})).items() if value is not None}
+            ended = dispatch.run(list(arguments), Context(str(self.cwd), variables, streams := Buffers()))
+            result = Result(CompletedProcess(arguments, ended, bytes(streams.out), bytes(streams.err)))
+            assert ended == status, result
+            assert "a bug in skiff" not in result.err, result
+        self.results.append(result)
+        return result
 
 
 @pytest.fixture
@@ -19,11 +43,6 @@ def provider(serve, skiff):
 
 @pytest.fixture
 def skiff(skiff):
-    class Recording(type(skiff)):
-        def __call__(self, *arguments, **options):
-            self.results.append(super().__call__(*arguments, **options))
-            return self.results[-1]
-
     skiff.__class__, skiff.results = Recording, []
     return skiff
 
