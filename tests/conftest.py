@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from support.command import Skiff
 from support.loopback import Loopback
+from support.processes import ServerLog
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -37,3 +38,9 @@ def serve():
     yield start
     for server in servers:
         server.close()
+
+
+@pytest.fixture
+def log(tmp_path):
+    """`log.command(quirk, ...)` runs servers/plain.py, and `log.lines()` is what it was sent."""
+    return ServerLog(tmp_path / "server.log")

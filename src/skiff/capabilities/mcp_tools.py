@@ -38,7 +38,7 @@ _ADDRESS = ("source", "name")
 
 def _schema(capability: Capability) -> dict[str, Any]:
     _, names, required = _TOOLS[capability.name]
-    declared = {
+    declared: dict[str, Any] = {
         parameter.name: {"type": parameter.type} | ({"enum": list(parameter.choices)} if parameter.choices else {})
         for parameter in capability.parameters
     }
@@ -63,7 +63,7 @@ def command_line(tool: str, arguments: dict[str, Any]) -> list[str]:
     """The command line that a call of one of these tools stands for. No value can become an option or a command."""
     if tool not in _TOOLS:
         raise UsageError(f"there is no tool named {tool[:80]}", f"use {', '.join(_TOOLS)}")
-    schema = _schema(BY_NAME[tool]) | {"additionalProperties": False}
+    schema: dict[str, Any] = _schema(BY_NAME[tool]) | {"additionalProperties": False}
     check(Operation(tool, "", schema), schema, arguments)
     # Models send null or "" for an optional argument that they have no use for.
     given = {name: value for name, value in arguments.items() if value not in (None, "") or name in schema["required"]}

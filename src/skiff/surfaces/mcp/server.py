@@ -123,8 +123,8 @@ def build(ctx: Context, args: Args) -> Server[Any]:
 def serve(ctx: Context, args: Args) -> None:
     async def run() -> None:
         server = build(ctx, args)
-        async with stdio_server() as streams:
-            await server.run(*streams, server.create_initialization_options())
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
 
     gc.enable()
     anyio.run(run)

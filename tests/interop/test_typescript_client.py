@@ -1,0 +1,60 @@
+"""`skiff mcp` as a subprocess of the TypeScript SDK's client, which most hosts use."""
+
+import json
+import subprocess
+
+from support import packages
+
+SDK = "@modelcontextprotocol/sdk@1.32.3"
+CLIENT = """
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+const [command, args, calls] = JSON.parse(process.argv[1]);
+const client = new Client({ name: "test", version: "1" });
+await client.connect(new StdioClientTransport({ command, args, env: process.env }));
+const seen = { instructions: client.getInstructions(), list: await client.listTools(), results: [] };
+for (const [name, given] of calls) seen.results.push(await client.callTool({ name, arguments: given }));
+if (client.getServerCapabilities().resources) {
+  seen.skill = await client.readResource({ uri: (await client.listResources()).resources[0].uri });
+}
+await client.close();
+console.log(JSON.stringify(seen));
+"""
+
+
+def session(skiff, arguments, *calls):
+    command = ["node", "--input-type=module", "-e", CLIENT, json.dumps([skiff.binary, arguments, calls])]
+    return json.loads(subprocess.check_output(command, cwd=packages.npm(SDK).parents[2], env=skiff.env, timeout=300))
+
+
+def test_githubs_spec_through_three_tools_or_as_tools_of_its_own(skiff, serve):
+    api = serve()
+    skiff.use_sessions()("bake", "create", "gh", "--spec", packages.github_spec(), "--base-url", api.url)
+    skiff.add_skill("pdf-forms", "Fill in PDF forms", "Use a pen.")
+    issue = {"owner": "o", "repo": "r", "title": "T"}
+    seen = session(
+        skiff,
+        ["mcp"],
+        ("query", {"text": "create an issue"}),
+        ("load", {"source": "gh", "name": "issues/create"}),
+        ("call", {"source": "gh", "name": "issues/create", "arguments": issue}),
+        ("call", {"source": "gh", "name": "issues/craete"}),
+    )
+    found, loaded, called, mistyped = (result["content"][0]["text"] for result in seen["results"])
+    assert len(json.dumps(seen["list"], separators=(",", ":"))) <= 1400
+    assert len(seen["instructions"]) <= 512
+    assert found.startswith("@gh issues/create (owner: str, repo: str, title: ") and len(found.encode()) <= 900
+    parameters = skiff("load", "@gh", "issues/create", "--json").json["inputSchema"]["properties"]
+    assert all(f"\n  {name}" in loaded for name in parameters) and len(loaded.encode()) <= 1500
+    assert (called, [bool(result.get("isError")) for result in seen["results"]]) == (
+        '{"ok":true}',
+        [False] * 3 + [True],
+    )
+    assert "did you mean issues/create" in mistyped and len(mistyped.encode()) < 1000
+    assert "Use a pen." in seen["skill"]["contents"][0]["text"]
+
+    direct = session(skiff, ["mcp", "@gh"], ("issues_create", issue))
+    assert len(direct["list"]["tools"]) > 1200
+    assert [(request.method, request.target, request.json) for request in api.requests] == [
+        ("POST", "/repos/o/r/issues", {"title": "T"})
+    ] * 2

@@ -1,0 +1,202 @@
+"""`skiff mcp`, from the SDK's client: in memory, and as a subprocess."""
+
+import json
+
+import anyio
+import pytest
+from mcp import Client, MCPError, StdioServerParameters
+
+from skiff.base.buffers import Buffers
+from skiff.base.context import Context
+from skiff.capabilities.prompt import TEXT
+from skiff.surfaces.mcp.server import build
+
+FILE = {"type": "object", "properties": {"file": {"type": "string", "format": "binary"}}}
+CHOICE = {"oneOf": [{"type": "object", "properties": {name: {"type": "string"}}, "required": [name]} for name in "ab"]}
+FILTER = {"name": "filter[name]", "in": "query", "schema": {"type": "string"}}
+SPEC = {
+    "openapi": "3.0.0",
+    "paths": {
+        "/pets": {
+            "get": {"operationId": "pets/list", "summary": "List pets", "parameters": [FILTER]},
+            "post": {
+                "operationId": "pets/add",
+                "summary": "Add pets",
+                "requestBody": {"required": True, "content": {"application/json": {"schema": CHOICE}}},
+            },
+            "put": {
+                "operationId": "pets/upload",
+                "requestBody": {"content": {"multipart/form-data": {"schema": FILE}}},
+            },
+            "delete": {"operationId": "pets/purge", "summary": "Purge pets"},
+        }
+    },
+}
+
+
+@pytest.fixture
+def api(skiff, serve):
+    server = serve()
+    skiff.env["TOKEN"] = "sesame-token"
+    options = ["--base-url", server.url, "--exclude", "*purge", "--auth-header", "Authorization:Bearer env:TOKEN"]
+    skiff("bake", "create", "pets", "--spec", skiff.write("api.json", SPEC), *options)
+    skiff.add_skill("pdf-forms", "Fill in PDF forms", "# Forms\nUse a pen.")
+    return server
+
+
+def talk(skiff, conversation, source="", read_only=False):
+    async def run():
+        ctx = Context(str(skiff.cwd), skiff.env, Buffers())
+        try:
+            async with Client(build(ctx, {"source": source, "read-only": read_only})) as client:
+                await conversation(client)
+        finally:
+            ctx.resources.close()
+
+    anyio.run(run)
+
+
+async def said(client, tool, failing=False, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert (bool(result.is_error), result.structured_content) == (failing, None), result
+    return result.content[0].text
+
+
+def test_three_small_tools_whose_results_are_the_clis_own(skiff, api):
+    async def conversation(client):
+        listed = await client.list_tools()
+        assert [(tool.name, tool.annotations.read_only_hint) for tool in listed.tools] == [
+            ("query", True),
+            ("load", True),
+            ("call", False),
+        ]
+        assert len(listed.model_dump_json(by_alias=True, exclude_none=True)) <= 1400
+        assert await said(client, "query", text="list pets") + "\n" == skiff("query", "list pets").out
+        assert await said(client, "load", name="pdf-forms", source="") + "\n" == skiff("load", "pdf-forms").out
+        assert (
+            await said(client, "load", source="@pets", name="pets/add") + "\n" == skiff("load", "@pets", "pets/add").out
+        )
+        assert await said(client, "call", source="pets", name="pets/list", select="ok") == "true"
+        assert (
+            await said(client, "call", True, source="pets", name="pets/lst") + "\n"
+            == skiff("@pets", "pets/lst", status=2).err
+        )
+        assert "missing text" in await said(client, "query", True)
+
+    talk(skiff, conversation)
+    assert len(TEXT.encode()) < 600
+    assert skiff("prompt").out == TEXT + "\n"
+
+
+def test_skills_are_resources_unless_they_opt_out(skiff, api):
+    skiff.write(".claude/skills/deploy/SKILL.md", "---\ndescription: Deploy\ndisable-model-invocation: true\n---\nGo.")
+
+    async def conversation(client):
+        assert [resource.uri for resource in (await client.list_resources()).resources] == [
+            "skill://pdf-forms/SKILL.md"
+        ]
+        for uri in ("skill://pdf-forms/SKILL.md", "skill://pdf-forms"):
+            assert "Use a pen." in (await client.read_resource(uri)).contents[0].text
+        for uri in ("skill://deploy", "skill://@pets", "skill://../../api.json", f"file://{skiff.home}/api.json"):
+            with pytest.raises(MCPError):
+                await client.read_resource(uri)
+        assert "no skill is named" in await said(client, "load", True, name="deploy")
+
+    talk(skiff, conversation)
+
+
+@pytest.mark.parametrize("sessions", ["on", "off"])
+def test_a_caller_reaches_no_command_url_secret_file_or_filtered_tool(skiff, api, serve, sessions):
+    skiff.env["SKIFF_SESSION"] = sessions
+    elsewhere, private, marker = serve(), skiff.write("work/private.txt", "sesame-file"), skiff.cwd / "ran"
+    skiff("query", "x", "--max-bytes", 1)
+    refused = [
+        *(
+            ("call", {"source": source, "name": "pets/list"})
+            for source in (f"--mcp-stdio=touch {marker}", elsewhere.url, "", "@")
+        ),
+        *(
+            ("call", {"source": "pets", "name": name})
+            for name in ("pets/purge", "pets-purge", "--list", f"--base-url={elsewhere.url}")
+        ),
+        *(
+            ("call", {"source": "pets", "name": "pets/list", option: elsewhere.url})
+            for option in ("base-url", "include", "stdin")
+        ),
+        ("call", {"source": "pets", "name": "pets/list", "arguments": {"base-url": elsewhere.url}}),
+        ("call", {"source": "", "name": "list"}),
+        ("bake", {"name": "x"}),
+        ("load", {"source": "pets", "name": "pets/purge"}),
+        *(
+            ("load", {"name": str(name), "part": 1})
+            for name in (private, "private.txt", skiff.cache / "spool/../../../work/private.txt")
+        ),
+    ]
+
+    async def conversation(client):
+        heard = [await said(client, tool, True, **arguments) for tool, arguments in refused]
+        assert api.requests == []
+        heard.append(await said(client, "query", text="purge pets"))
+        assert "pets/purge" not in heard[-1]
+        heard.append(await said(client, "load", name="@pets"))
+        heard.append(await said(client, "call", source="pets", name="pets/upload", arguments={"file": str(private)}))
+        heard.append(await said(client, "call", source="pets", name="pets/add", arguments={"a": "env:TOKEN"}))
+        assert "sesame" not in "".join(heard)
+
+    talk(skiff, conversation)
+    upload, add = api.requests
+    assert (str(private).encode() in upload.body, b"sesame" in upload.body, add.json) == (
+        True,
+        False,
+        {"a": "env:TOKEN"},
+    )
+    assert (elsewhere.requests, marker.exists()) == ([], False)
+
+
+def test_read_only_hides_and_refuses_the_rest(skiff, api):
+    async def conversation(client):
+        assert all(tool.annotations.read_only_hint for tool in (await client.list_tools()).tools)
+        assert [
+            line.split()[1] for line in (await said(client, "query", text="add pets")).splitlines() if line[0] == "@"
+        ] == ["pets/list"]
+        await said(client, "load", True, source="pets", name="pets/add")
+        await said(client, "call", True, source="pets", name="pets/add", arguments={"a": "x"})
+        await said(client, "call", source="pets", name="pets/list")
+
+    talk(skiff, conversation, read_only=True)
+    assert [request.method for request in api.requests] == ["GET"]
+
+
+def test_one_source_as_tools_that_hosts_accept(skiff, api):
+    async def conversation(client):
+        tools = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
+        assert {name: list(schema["properties"]) for name, schema in tools.items()} == {
+            "pets_list": ["filter_name"],
+            "pets_add": ["a", "b"],
+            "pets_upload": ["file"],
+        }
+        assert not any({"oneOf", "anyOf", "allOf"} & schema.keys() for schema in tools.values())
+        await said(client, "pets_list", filter_name="rex")
+        assert "did you mean pets_list" in await said(client, "pets_lst", True)
+
+    talk(skiff, conversation, source="pets")
+    assert [request.target for request in api.requests] == ["/pets?filter%5Bname%5D=rex"]
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_as_a_subprocess_it_keeps_state_shows_images_and_reads_large_results_in_parts(skiff, log, mode):
+    skiff("bake", "create", "s", "--mcp-stdio", log.command())
+
+    async def conversation():
+        async with Client(
+            StdioServerParameters(command=skiff.binary, args=["mcp"], env=skiff.env), mode=mode
+        ) as client:
+            assert [json.loads(await said(client, "call", source="s", name="count"))["calls"] for _ in "12"] == [1, 2]
+            picture = await client.call_tool("call", {"source": "s", "name": "image"})
+            assert [block.type for block in picture.content] == ["text", "image"]
+            pointer = json.loads(await said(client, "call", source="s", name="big", arguments={"bytes": 50_000}))
+            first, second = [await said(client, "load", name=pointer["path"], **part) for part in ({}, {"part": 2})]
+            assert first.endswith("part 1 of 2")
+            assert (first + second).count("123456789") == 5_000
+
+    anyio.run(conversation)

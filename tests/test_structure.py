@@ -1,0 +1,93 @@
+"""The rules of docs/architecture.md that a machine can hold."""
+
+import ast
+import subprocess
+import sys
+
+import pytest
+
+from skiff.capabilities.registry import CAPABILITIES, all_options
+from support.command import ROOT
+
+SOURCE = ROOT / "src" / "skiff"
+LAYERS = ["base", "domain", "capabilities", "surfaces", "frontdoor", "__main__"]
+MODULES = [path for path in SOURCE.rglob("*.py") if path != SOURCE / "__init__.py"]
+HEAVY = {"mcp", "urllib3", "yaml", "graphql", "docopt", "re", "json", "typing", "pathlib", "hashlib", "subprocess"}
+
+
+def layer(path):
+    return path.relative_to(SOURCE).parts[0].removesuffix(".py")
+
+
+def imported(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{path} has a relative import"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_imports_point_down():
+    upward = [
+        f"{path.relative_to(SOURCE)} imports {name}"
+        for path in MODULES
+        for name in imported(path)
+        if name.startswith("skiff.") and name.split(".")[1] in LAYERS[LAYERS.index(layer(path)) + 1 :]
+    ]
+    assert len(MODULES) > 50
+    assert upward == []
+
+
+def test_handlers_neither_print_nor_exit_nor_read_the_processs_own_state():
+    banned = {
+        "print",
+        "input",
+        "exit",
+        "sys.exit",
+        "sys.stdout",
+        "sys.stdin",
+        "sys.argv",
+        "os.environ",
+        "os.getenv",
+        "os.getcwd",
+    }
+    found = [
+        f"{path.relative_to(SOURCE)}:{node.lineno}"
+        for path in MODULES
+        if layer(path) in ("domain", "capabilities")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Attribute | ast.Name) and ast.unparse(node) in banned
+    ]
+    assert found == []
+
+
+@pytest.mark.parametrize("capability", CAPABILITIES, ids=lambda capability: capability.name)
+def test_each_capability_has_a_handler_and_options_that_agree_with_the_others(capability):
+    assert callable(capability.function())
+    options = [parameter for parameter in capability.parameters if not parameter.positional]
+    assert all(bool(all_options()[option.name].value) == bool(option.value) for option in options)
+    assert len({parameter.name for parameter in capability.parameters}) == len(capability.parameters)
+
+
+def test_warm_commands_import_nothing_heavy(skiff, serve):
+    spec = {
+        "openapi": "3.0.0",
+        "paths": {"/issues": {"post": {"operationId": "issues/create", "summary": "Create one"}}},
+    }
+    skiff.use_sessions()("bake", "create", "gh", "--spec", skiff.write("api.json", spec), "--base-url", serve().url)
+    skiff.add_skill("pdf", "Fill in forms")
+
+    def imports(line):
+        command = [sys.executable, "-S", "-X", "importtime", "-m", "skiff", *line.split()]
+        env = skiff.env | {"PYTHONPATH": str(SOURCE.parent)}
+        skiff(*line.split())
+        done = subprocess.run(command, env=env, cwd=skiff.cwd, capture_output=True, text=True, check=True)
+        return {row.rpartition("|")[2].strip() for row in done.stderr.splitlines()}
+
+    discovery = ["@gh --search create", "@gh --describe issues/create", "@gh --list --compact", "@gh --list --json"]
+    for line in ["query create --json", "load pdf", "load @gh issues/create", "list", "sync", *discovery]:
+        modules = imports(line)
+        assert "skiff.surfaces.cli.dispatch" in modules
+        assert not modules & HEAVY, line
+    assert not imports("@gh issues/create") & {*HEAVY, "_sqlite3", "skiff.capabilities.registry"}
