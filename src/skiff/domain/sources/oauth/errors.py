@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _SENTENCE_ABOUT_THE_SDK = re.compile(r"\. [^.]*(ServerSettings|client_metadata_url).*", re.DOTALL)
 _OTHER_ISSUER = ("issuer_not_listed", "client_issuer_mismatch")
+_NO_USABLE_OAUTH = ("metadata_not_found", "resource_mismatch", "issuer_mismatch", "pkce_not_advertised", "unsafe_url")
 
 
 def _hint(error: OAuthError, source: Source) -> str:
@@ -29,6 +30,8 @@ def _hint(error: OAuthError, source: Source) -> str:
         return "OAuth needs an https address, or one on loopback"
     if error.reason in _OTHER_ISSUER and source.name:
         return f"if you trust the new server, run: skiff auth logout @{source.name}"
+    if error.reason in _NO_USABLE_OAUTH:
+        return "check the address; if it takes a key instead, use --auth-header or `skiff auth set-key`"
     if error.reason == "client_rejected":
         return "check --oauth-client-id and --oauth-client-secret"
     return login_hint(source)
@@ -55,5 +58,5 @@ def as_skiff_error(error: OAuthError, source: Source) -> SkiffError:
         said += f" ({one_line(source.ctx.redact(error.description), 200)})"
     message = f"OAuth failed for {source.label}: {said[:1].lower()}{said[1:]}"
     if isinstance(error, OAuthUnavailableError):
-        return ConnectError(message, "the login is kept; try again later")
+        return ConnectError(message, "try again later")
     return AuthError(message, _hint(error, source))

@@ -45,10 +45,12 @@ def _endpoint(api: str, named: object) -> str:
         url = urljoin(api, str(named))
         origin(url)
     except (ValueError, UsageError):
-        raise OAuthError("The spec's OAuth endpoint is not a valid URL") from None
+        raise OAuthError("The spec's OAuth endpoint is not a valid URL", reason="unsafe_url") from None
     is_allowed = urlsplit(api).hostname in _LOOPBACK if urlsplit(url).hostname in _LOOPBACK else url[:6] == "https:"
     if not is_allowed:
-        raise OAuthError(f"The spec's OAuth endpoint at {origin(url)} is not a public HTTPS address")
+        raise OAuthError(
+            f"The spec's OAuth endpoint at {origin(url)} is not a public HTTPS address", reason="unsafe_url"
+        )
     return url
 
 
@@ -71,7 +73,8 @@ class ApiSteps(OAuthSteps):
             if declared := await self.declared(ctx):
                 return declared
             if error.reason == "metadata_not_found":
-                raise OAuthError("The API publishes no OAuth metadata, and no spec gives its endpoints") from None
+                message = "The API publishes no OAuth metadata, and no spec gives its endpoints"
+                raise OAuthError(message, reason=error.reason) from None
             raise
 
     async def declared(self, ctx: StepContext) -> Discovery | None:
