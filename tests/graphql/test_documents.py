@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skiff.base.errors import LimitError, SkiffError, UsageError
+from skiff.base.errors import SkiffError, UsageError
 from skiff.domain.sources.connection import Call
 from skiff.domain.sources.graphql.catalog import compile_catalog, read_schema
 from skiff.domain.sources.graphql.documents import plan
@@ -157,7 +157,7 @@ def test_absurd_nesting_is_refused(sdl):
     for depth in (210, 3000):
         with pytest.raises(SkiffError, match="nested"):
             document(tools(sdl)["product"], {"id": "1"}, fields="...{" * depth + "id" + "}" * depth)
-    with pytest.raises(LimitError):
+    with pytest.raises(SkiffError, match="nested"):
         tools("type Query { a: " + "[" * 250 + "Int" + "]" * 250 + " }")
 
 

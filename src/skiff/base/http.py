@@ -5,8 +5,9 @@ from __future__ import annotations
 import time
 
 from skiff.base.errors import SourceError, UsageError
+from skiff.base.http_pool import Pool
 from skiff.base.http_request import Request
-from skiff.base.http_wire import PULSE_SECONDS, DroppedError, Pool, Response
+from skiff.base.http_wire import PULSE_SECONDS, DroppedError, Response
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,30 +1,22 @@
-"""One exchange on one connection, and the connections kept between exchanges.
-
-This uses urllib3's connections without its pools, which re-encode URLs and hide whether a request left the machine.
-"""
+"""One request and its response, on a connection that is open."""
 
 from __future__ import annotations
 
 import http.client
 import io
-import threading
 import time
 from urllib.parse import urlsplit
 
 from urllib3 import exceptions
-from urllib3.connection import HTTPConnection, HTTPSConnection, ProxyConfig
-from urllib3.util import parse_url
+from urllib3.connection import HTTPConnection
 
 from skiff.base import limits
 from skiff.base.errors import ConnectError, SkiffError, TimedOutError
-from skiff.base.http_proxy import proxy_for
 from skiff.base.http_request import split_login
-from skiff.base.urls import origin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
-    from ssl import SSLContext
     from typing import Any
 
     from urllib3 import HTTPResponse
@@ -32,22 +24,18 @@ if TYPE_CHECKING:
     from skiff.base.context import Context
     from skiff.base.http_request import Request
 
-    Route = tuple[str, str, SSLContext | None]  # origin, proxy and trust: callers share a connection only if all match
-
 PULSE_SECONDS = 0.2  # how often a wait looks whether the caller is still there
-_IDLE_SECONDS = 120  # routers forget a quiet connection without telling either end
-_MOST_IDLE = 8
 _CHUNK = 256 * 1024
 _MOST_INFLATION = 100
 _FRAMING = ("content-length", "transfer-encoding")
-_FAILURES = (OSError, http.client.HTTPException, exceptions.HTTPError)
+FAILURES = (OSError, http.client.HTTPException, exceptions.HTTPError)
 
 
 class DroppedError(ConnectError):
     """The connection broke after the request had begun to go out."""
 
 
-def _cause(error: BaseException) -> str:
+def cause(error: BaseException) -> str:
     while isinstance(error, exceptions.HTTPError) and error.__cause__:
         error = error.__cause__
     if isinstance(error, http.client.IncompleteRead):
@@ -57,13 +45,13 @@ def _cause(error: BaseException) -> str:
     return str(getattr(error, "verify_message", None) or getattr(error, "strerror", None) or error)[:200]
 
 
-def _broken(request: Request, error: BaseException, timeout: float) -> SkiffError:
+def broken(request: Request, error: BaseException, timeout: float) -> SkiffError:
     doubt = "" if request.resendable else "the request may have run, so it was not sent again; check before you retry"
     if isinstance(error, TimeoutError | exceptions.ReadTimeoutError):
         return TimedOutError(f"{request.origin} sent nothing for {timeout:g} s", doubt or "allow more with --timeout")
     if isinstance(error, exceptions.DecodeError):
-        return ConnectError(f"cannot decompress the response from {request.origin}: {_cause(error)}", doubt)
-    return DroppedError(f"the connection to {request.origin} broke: {_cause(error)}", doubt)
+        return ConnectError(f"cannot decompress the response from {request.origin}: {cause(error)}", doubt)
+    return DroppedError(f"the connection to {request.origin} broke: {cause(error)}", doubt)
 
 
 class _Listener(io.RawIOBase):
@@ -123,8 +111,8 @@ class Response:
                 yield chunk
                 self._ctx.streams.check_present()
             finished = True
-        except _FAILURES as error:
-            raise _broken(self.request, error, self._timeout) from None
+        except FAILURES as error:
+            raise broken(self.request, error, self._timeout) from None
         finally:
             self.close(finished)
 
@@ -155,37 +143,7 @@ class Response:
             release(finished or self.length == 0)
 
 
-def _connect(route: Route, timeout: float) -> HTTPConnection:
-    destination, proxy, trust = route
-    end, hop = urlsplit(destination), urlsplit(origin(proxy) if proxy else destination)
-    options: dict[str, Any] = {"timeout": timeout}
-    if proxy:
-        options |= {"proxy": parse_url(hop.geturl()), "proxy_config": ProxyConfig(trust, False, None, None)}
-    place = f"the proxy {hop.geturl()} for {destination}" if proxy else destination
-    connection: HTTPConnection | None = None
-    try:
-        if trust:
-            connection = HTTPSConnection(hop.hostname or "", hop.port, ssl_context=trust, **options)
-        else:
-            connection = HTTPConnection(hop.hostname or "", hop.port, **options)
-        if proxy and end.scheme == "https":
-            connection.set_tunnel(end.hostname or "", end.port, _proxy_login(proxy), hop.scheme)
-        connection.connect()
-        return connection
-    except (*_FAILURES, ValueError) as error:
-        if connection:
-            connection.close()
-        if isinstance(error, TimeoutError) or type(error) is exceptions.ConnectTimeoutError:
-            raise TimedOutError(f"cannot connect to {place} within {timeout:g} s", "nothing was sent") from None
-        if hasattr(error, "verify_message"):
-            hint = "if it is signed by a private authority, set SSL_CERT_FILE to that authority's PEM file"
-            raise ConnectError(f"cannot verify the certificate of {destination}: {_cause(error)}", hint) from None
-        raise ConnectError(
-            f"cannot connect to {place}: {_cause(error)}", "check the address; nothing was sent"
-        ) from None
-
-
-def _proxy_login(proxy: str) -> dict[str, str]:
+def proxy_login(proxy: str) -> dict[str, str]:
     login = split_login(proxy)[1]
     return {"Proxy-Authorization": login} if login else {}
 
@@ -197,12 +155,12 @@ def _pieces(ctx: Context, body: bytes) -> Iterator[bytes]:
         ctx.streams.check_present()
 
 
-def _ask(ctx: Context, connection: HTTPConnection, request: Request, proxy: str, timeout: float) -> HTTPResponse:
+def ask(ctx: Context, connection: HTTPConnection, request: Request, proxy: str, timeout: float) -> HTTPResponse:
     target = request.target
     headers = {name: value for name, value in request.headers.items() if name.lower() not in _FRAMING}
     if proxy and request.origin.startswith("http:"):
         target = f"http://{urlsplit(request.url).netloc.encode('idna').decode()}{target}"
-        headers |= _proxy_login(proxy)
+        headers |= proxy_login(proxy)
     if request.body is not None or request.method in ("POST", "PUT", "PATCH"):
         headers["Content-Length"] = str(len(request.body or b""))
     encoded: Any = {name: value.encode("utf-8", "replace") for name, value in headers.items()}
@@ -217,65 +175,3 @@ def _ask(ctx: Context, connection: HTTPConnection, request: Request, proxy: str,
     except (BrokenPipeError, ConnectionResetError):
         pass  # a server may answer, and hang up, before it has read a body that it refuses
     return connection.getresponse()
-
-
-class Pool:
-    """Idle connections, shared by the threads of a session."""
-
-    def __init__(self) -> None:
-        self._idle: list[tuple[Route, float, HTTPConnection]] = []
-        self._lock = threading.Lock()
-
-    def _take(self, route: Route) -> HTTPConnection | None:
-        with self._lock:
-            for entry in [entry for entry in reversed(self._idle) if entry[0] == route]:
-                self._idle.remove(entry)
-                _, since, connection = entry
-                if 0 <= time.time() - since < _IDLE_SECONDS and connection.is_connected:
-                    return connection
-                connection.close()
-        return None
-
-    def _exchange(
-        self, ctx: Context, route: Route, connection: HTTPConnection, request: Request, timeout: float
-    ) -> Response:
-        def release(reusable: bool) -> None:
-            if not reusable or connection.is_closed:
-                return connection.close()
-            with self._lock:
-                self._idle.append((route, time.time(), connection))
-                if len(self._idle) > _MOST_IDLE:
-                    self._idle.pop(0)[2].close()
-            return None
-
-        try:
-            ctx.streams.check_present()
-            response = Response(ctx, request, _ask(ctx, connection, request, route[1], timeout), timeout, release)
-        except BaseException as error:
-            connection.close()
-            if isinstance(error, _FAILURES):
-                raise _broken(request, error, timeout) from None
-            raise
-        return ctx.resources.get(response, lambda: response)  # closed with the command at the latest
-
-    def exchange(self, ctx: Context, request: Request, timeout: float) -> Response:
-        """Send a request once, exactly as it is."""
-        proxy, trust = proxy_for(ctx.env, request.origin), None
-        if request.origin.startswith("https:") or proxy.lower().startswith("https:"):
-            from skiff.base.http_trust import ssl_context
-
-            trust = ssl_context(ctx)
-        route = (request.origin, proxy, trust)
-        # A server may close an idle connection just as a request goes out, and nobody can then tell whether it ran.
-        # So a write always gets a new connection.
-        if request.resendable and (connection := self._take(route)):
-            try:
-                return self._exchange(ctx, route, connection, request, timeout)
-            except DroppedError:
-                pass
-        return self._exchange(ctx, route, _connect(route, timeout), request, timeout)
-
-    def close(self) -> None:
-        with self._lock:
-            while self._idle:
-                self._idle.pop()[2].close()
