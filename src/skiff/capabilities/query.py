@@ -6,7 +6,8 @@ from skiff.base import jsonio, stores
 from skiff.base.errors import UsageError
 from skiff.base.text import encode, one_line
 from skiff.domain.index.database import with_index
-from skiff.domain.index.ranking import Scope, rank
+from skiff.domain.index.postings import Scope
+from skiff.domain.index.ranking import rank
 from skiff.domain.skills.library import View
 from skiff.domain.tools.hits import hit_line, summary
 

@@ -94,7 +94,8 @@ def entries(db: Database, held: Held) -> list[Entry]:
 
 
 def search(db: Database, held: Held, text: str, top: int) -> list[Entry]:
-    from skiff.domain.index.ranking import Scope, rank
+    from skiff.domain.index.postings import Scope
+    from skiff.domain.index.ranking import rank
 
     scope = Scope()
     scope.catalogs = {held.id: held.count}
@@ -135,8 +136,3 @@ def operations(db: Database, held: Held, names: list[str]) -> list[Operation]:
 def spelled(db: Database, held: Held, name: str) -> list[Operation]:
     """The operation with this name, else each one whose kebab-case spelling it is."""
     return operations(db, held, [name])
-
-
-def vocabularies(db: Database, ids: list[int]) -> list[str]:
-    sql = f"SELECT value FROM parts WHERE catalog IN ({','.join(map(str, ids))}) AND kind = ?"
-    return [unpack(value) for (value,) in db.execute(sql, VOCABULARY)]

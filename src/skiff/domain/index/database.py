@@ -17,11 +17,13 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
-FILENAME = "index-2.db"  # the number changes with the tables, and with how text becomes terms
+FILENAME = "index-3.db"  # the number changes with the tables, and with how text becomes terms
 # A skill's id is small. A tool's is its catalog's id, followed by this many bits for its place in the catalog.
 CATALOG_BITS = 24
 _WAIT_SECONDS = 120  # for another command that is writing
 _ATTEMPTS = 5
+# The last connection, by path and inode. It holds no lock, and saves the next command of a server half its time.
+_idle: dict[tuple[str, int], _sqlite3.Connection] = {}
 
 
 class SupersededError(Exception):
@@ -57,7 +59,7 @@ class Database:
         self.connection: _sqlite3.Connection | None = None
 
     def connect(self, path: str) -> _sqlite3.Connection:
-        self.close()
+        self.disconnect()
         self.path = path
         self.connection = _sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
         return self.connection
@@ -68,7 +70,8 @@ class Database:
                 status = os.stat(self.home)
                 if status.st_size:
                     self.inode = status.st_ino
-                    return self.connect(self.home)
+                    self.connection = _idle.pop((self.home, self.inode), None)
+                    return self.connection or self.connect(self.home)
             except OSError:
                 pass
         from skiff.domain.index import upkeep
@@ -112,10 +115,16 @@ class Database:
                 if not upkeep.move_aside(self, error):
                     raise
 
-    def close(self) -> None:
+    def disconnect(self) -> None:
         if self.connection:
             self.connection.close()
             self.connection = None
+
+    def close(self) -> None:
+        if self.connection and self.path == self.home and not self.connection.in_transaction:
+            _idle.clear()
+            _idle[self.home, self.inode], self.connection = self.connection, None
+        self.disconnect()
 
 
 def with_index(ctx: Context, work: Callable[[Database], T]) -> T:

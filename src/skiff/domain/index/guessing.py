@@ -2,40 +2,54 @@
 
 from __future__ import annotations
 
+from skiff.domain.index.catalogs import VOCABULARY
+from skiff.domain.index.database import unpack
 from skiff.domain.tools.names import distance
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skiff.domain.index.database import Database
+    from skiff.domain.index.postings import Scope
 
 _MOST_GUESSES = 4
 _MOST_SEEN = 3000
 
 
-def _containing(piece: str, vocabulary: str) -> set[str]:
+def vocabulary(db: Database, scope: Scope) -> str:
+    sql = f"SELECT value FROM parts WHERE catalog IN ({','.join(map(str, scope.catalogs))}) AND kind = ?"
+    return " ".join([scope.skill_words(), *{value: unpack(value) for (value,) in db.execute(sql, VOCABULARY)}.values()])
+
+
+def _containing(piece: str, known: str) -> set[str]:
     found = set()
-    at = vocabulary.find(piece)
+    at = known.find(piece)
     for _ in range(_MOST_SEEN):
         if at < 0:
             break
-        end = vocabulary.find(" ", at + 1)
-        found.add(vocabulary[vocabulary.rfind(" ", 0, at + 1) + 1 : end])
-        at = vocabulary.find(piece, end)
+        end = known.find(" ", at + 1)
+        found.add(known[known.rfind(" ", 0, at + 1) + 1 : end])
+        at = known.find(piece, end)
     return found
 
 
-def corrections(word: str, vocabulary: str) -> list[str]:
+def corrections(word: str, known: str) -> list[str]:
     """The words one typo away. One typo leaves either the word's start or its end as it was."""
     middle = len(word) // 2
-    near = _containing(f" {word[:middle]}", vocabulary) | _containing(f"{word[middle + 1 :]} ", vocabulary)
+    near = _containing(f" {word[:middle]}", known) | _containing(f"{word[middle + 1 :]} ", known)
     letters = set(word)
     near = {each for each in near if abs(len(each) - len(word)) < 2 and len(letters.difference(each)) < 2}
-    return sorted(each for each in near if distance(word, each, 1) == 1)[:_MOST_GUESSES]
+    return sorted(each for each in near if len(each) > 3 and distance(word, each, 1) == 1)[:_MOST_GUESSES]
 
 
-def completions(word: str, vocabulary: str, *, anywhere: bool) -> list[str]:
+def completions(word: str, known: str, *, anywhere: bool) -> list[str]:
     """The shortest words that start with this one; failing that, and if `anywhere`, those that hold it."""
-    found = _containing(f" {word}", vocabulary) or (_containing(word, vocabulary) if anywhere else set())
+    found = _containing(f" {word}", known) or (_containing(word, known) if anywhere else set())
     return sorted(found - {word}, key=lambda each: (len(each), each))[:_MOST_GUESSES]
 
 
-def halves(word: str, vocabulary: str) -> list[str]:
-    """Two words written as one, such as `cosmosdb`; the second may be too short to be in the vocabulary."""
-    cuts = (cut for cut in range(len(word) - 2, 3, -1) if f" {word[:cut]} " in vocabulary)
-    return next(([word[:cut], word[cut:]] for cut in cuts), [])
+def halves(word: str, known: str) -> list[str]:
+    """Two words written as one, such as `dynamodb`."""
+    for cut in range(len(word) - 2, 3, -1):
+        if f" {word[:cut]} " in known and f" {word[cut:]} " in known:
+            return [word[:cut], word[cut:]]
+    return []

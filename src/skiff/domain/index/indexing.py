@@ -10,7 +10,7 @@ from math import log
 from skiff.base.text import first_sentence
 from skiff.domain.index import words
 from skiff.domain.index.database import pack
-from skiff.domain.index.ranking import LEVEL_STEP, LEVELS
+from skiff.domain.index.postings import LEVEL_STEP, LEVELS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ _BODY, _PARAMETERS, _RETURNED = (0.5, 0.75, 200), (0.4, 0.75, 60), (0.6, 0.5, 25
 _SATURATION = 2.5
 # What a query gains by covering all of a name, all of a summary, and the verb that a tool's summary starts with.
 _NAME_SHARE, _SUMMARY_SHARE, _VERB_SHARE = 0.3, 0.6, 0.1
-_LONGEST_FIELD = 6000
+_LONGEST_FIELD = 4000
 _LONGEST_SUMMARY = 60  # terms
 _MANY_ITEMS = 40
 
@@ -132,12 +132,13 @@ class Batch:
             db.execute("INSERT INTO terms (terms) VALUES ('optimize')")
 
 
-def remove(db: Database, first: int, last: int) -> None:
-    db.execute("DELETE FROM terms WHERE rowid BETWEEN ? AND ?", first, last)
-    db.execute("DELETE FROM items WHERE id BETWEEN ? AND ?", first, last)
+def remove(db: Database, which: str) -> None:
+    """Take out the items whose ids meet an SQL condition, such as `IN (1, 2)`."""
+    db.execute(f"DELETE FROM terms WHERE rowid {which}")
+    db.execute(f"DELETE FROM items WHERE id {which}")
 
 
 def vocabulary(texts: list[str]) -> str:
     """The words that a misspelt or partial one may stand for, each between two spaces."""
     found = {word for run in set(words.split(" ".join(texts))) for word in words.spellings(run)}
-    return f" {' '.join(sorted(word for word in found - words.STOP_WORDS if len(word) > 3))} "
+    return f" {' '.join(sorted(word for word in found - words.STOP_WORDS if len(word) > 1))} "

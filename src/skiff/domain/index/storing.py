@@ -46,8 +46,9 @@ def _field_names(operation: Operation, schema: Any, depth: int) -> list[str]:
 
 
 def _empty(db: Database, catalog: int) -> None:
-    indexing.remove(db, *id_range(catalog))
-    db.execute("DELETE FROM operations WHERE id BETWEEN ? AND ?", *id_range(catalog))
+    which = "BETWEEN {} AND {}".format(*id_range(catalog))
+    indexing.remove(db, which)
+    db.execute(f"DELETE FROM operations WHERE id {which}")
     db.execute("DELETE FROM parts WHERE catalog = ?", catalog)
 
 
@@ -79,7 +80,8 @@ def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, credenti
     batch = indexing.Batch(is_catalog=True)
     # A query may name the source, by the user's name for it or its own.
     source_name, source_title = key[1:] * key.startswith("@"), first_sentence(catalog.description)[:60]
-    rows, prominent = [], []
+    rows = []
+    prominent: list[str] = []
     spellings: dict[str, list[int]] = {}
     for at, op in enumerate(operations):
         op.definition = catalog.definitions.get

@@ -65,7 +65,7 @@ ABBREVIATIONS = {
 
 def alike(term: str, groups: str) -> list[str]:
     """The terms that share a group with this one."""
-    found = []
+    found: list[str] = []
     opening = f" {term[: max(len(term) - 2, 3)]}"  # stemming changes two letters at most
     at = groups.find(opening)
     while at >= 0:

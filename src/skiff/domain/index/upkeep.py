@@ -131,7 +131,7 @@ def move_aside(db: Database, error: Exception) -> bool:
 
 def recover(db: Database, error: Exception, *, last: bool) -> None:
     """Make ready for another attempt, or raise."""
-    db.close()
+    db.disconnect()
     if _is(error, "SQLITE_BUSY"):
         raise TimedOutError(f"another command is still writing {db.path}", "try again when it has finished")
     if last:

@@ -18,12 +18,23 @@ _IRREGULAR = {"news": "news", "setting": "setting", "settings": "setting", "use"
 _IRREGULAR |= {"using": "use", "indices": "index", "children": "child", "sent": "send", "built": "build"}
 # Tried in this order on a word without its inflection and its final e.
 _DERIVATIONS = {
-    "ization": "iz", "isation": "iz", "ification": "ify", "ation": "at", "ator": "at", "tion": "t", "sion": "s",
-    "ysi": "yz", "ytic": "yz", "ical": "ic", "ically": "ic",
+    "ization": "iz",
+    "isation": "iz",
+    "ification": "ify",
+    "ation": "at",
+    "ator": "at",
+    "tion": "t",
+    "sion": "s",
+    "ysi": "yz",
+    "ytic": "yz",
+    "ical": "ic",
+    "ically": "ic",
     **dict.fromkeys(("ability", "ment", "ness", "ity", "ly", "anc", "enc", "iv", "er", "or", "abl", "al", "ic"), ""),
     **dict.fromkeys(("at", "iz", "is", "y"), ""),
 }
-_SUFFIXES = tuple(_DERIVATIONS)
+_SUFFIXES: dict[str, list[str]] = {}  # by last letter
+for _suffix in _DERIVATIONS:
+    _SUFFIXES.setdefault(_suffix[-1], []).append(_suffix)
 
 
 def split(text: str) -> list[bytes]:
@@ -84,7 +95,7 @@ def _has_vowel(word: str) -> bool:
 
 
 def _underived(word: str) -> str:
-    for suffix in _SUFFIXES if word.endswith(_SUFFIXES) else ():
+    for suffix in _SUFFIXES.get(word[-1], ()):
         if word.endswith(suffix):
             base = word[: -len(suffix)] + _DERIVATIONS[suffix]
             if len(base) >= (5 if len(suffix) < 3 else 4):
@@ -106,7 +117,9 @@ def stem(word: str) -> str:
         base = word[: -3 if word[-1] == "g" else -2]
         if len(base) > 2 and _has_vowel(base):
             word = base[:-1] if len(base) > 3 and base[-1] == base[-2] and base[-1] not in "lsfz" else base
-    return _underived(_underived(word[:-1] if word[-1] == "e" and len(word) > 3 else word))
+    word = word[:-1] if word[-1] == "e" and len(word) > 3 else word
+    shorter = _underived(word) if len(word) > 5 else word
+    return word if shorter is word else _underived(shorter)
 
 
 def plain_name(name: str) -> str:

@@ -63,7 +63,7 @@ class _Scan:
         self.free_ids = (id for id in count(1) if id not in taken)
         self.documents: dict[int, document.Document] = {}  # of the files read in this scan
         self.files_read = 0
-        self.outdated = False  # a row that other views may rest on has changed
+        self.outdated: list[int] = []  # the ids of files that have changed or gone
 
     def roots(self) -> list[_Root]:
         """Lowest precedence first."""
@@ -105,15 +105,22 @@ class _Scan:
             return id, old
         new = self.read(id, path, plugin)
         if old and (new != old or self.force):
-            self.forget(id)
+            self.outdated.append(id)
         self.rows[key] = [id, stamp, pack(tuple(new))]
         self.db.execute("REPLACE INTO skills (key, id, stamp, value) VALUES (?, ?, ?, ?)", key, *self.rows[key])
         return id, new
 
-    def forget(self, id: int) -> None:
-        indexing.remove(self.db, id, id)
-        self.db.execute("DELETE FROM skills WHERE id = ?", id)
-        self.outdated = True
+    def forget_outdated(self) -> None:
+        for key in self.unseen:
+            id, _, value = self.rows[key]
+            if not os.path.lexists(unpack(value)[0]):
+                self.db.execute("DELETE FROM skills WHERE id = ?", id)
+                self.outdated.append(id)
+        if self.outdated:
+            indexing.remove(self.db, f"IN ({','.join(map(str, self.outdated))})")
+        # Other views may rest on those rows. Making one again reads no file.
+        kept = 0 if self.outdated else _MOST_VIEWS
+        self.db.execute("DELETE FROM views WHERE rowid NOT IN (SELECT rowid FROM views ORDER BY 1 DESC LIMIT ?)", kept)
 
     def opts_out_beside(self, path: str) -> bool:
         if not os.access(path := sidecar(path), os.F_OK):
@@ -137,10 +144,6 @@ class _Scan:
                 aliases = [file.name, *map(os.path.realpath, (path, os.path.dirname(path)))] if disabled else []
                 opted_out = self.opts_out_beside(path) or file.opted_out or not disabled.isdisjoint(aliases)
                 claims.setdefault(file.name, []).append(_Found(id, file, root, opted_out))
-        for key in self.unseen:
-            id, _, value = self.rows[key]
-            if not os.path.lexists(unpack(value)[0]):
-                self.forget(id)
         return claims
 
     def index(self, offered: list[_Found]) -> None:
@@ -160,6 +163,7 @@ class _Scan:
         began, roots = time.time(), self.roots()
         chosen, shadowed = _choose(self.collect(roots))
         offered = [found for found in chosen if not found.opted_out]
+        self.forget_outdated()
         self.index(offered)
         mask = bytearray(max((found.id for found in offered), default=0))
         for found in offered:
@@ -176,8 +180,6 @@ class _Scan:
             (list(self.stamps), list(self.stamps.values())),
             (skills, [root[:2] for root in roots]),
         )
-        kept = 0 if self.outdated else _MOST_VIEWS
-        self.db.execute("DELETE FROM views WHERE rowid NOT IN (SELECT rowid FROM views ORDER BY 1 DESC LIMIT ?)", kept)
         self.db.execute("REPLACE INTO views VALUES (?, ?, ?, ?, ?, ?, ?)", self.view.key, began, *map(pack, row))
 
 
