@@ -18,7 +18,8 @@ DOOMED = """if True:
     left = int(sys.argv.pop(1))
     def count(event, arguments):
         global left
-        if event in ("os.rename", "os.remove", "sqlite3.connect") or event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
+        writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+        if writes or event in ("os.rename", "os.remove", "sqlite3.connect"):
             left -= 1
             if left < 0:
                 os.kill(os.getpid(), 9)

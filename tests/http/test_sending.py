@@ -48,12 +48,21 @@ def test_the_body_decides_the_length(api, serve):
     assert server.requests[1].headers.get_all("Content-Length") == ["0"]
 
 
-def test_reads_share_a_connection_and_a_write_gets_a_new_one(api, serve):
-    server = serve()
+@pytest.mark.parametrize(("seconds", "shared"), [(30, True), (1, False)])
+def test_a_write_shares_a_connection_only_while_the_server_will_not_close_it(api, serve, seconds, shared):
+    server = serve(lambda _: (200, {"Keep-Alive": f"timeout={seconds}, max=9"}, "ok"))
     for method in ("GET", "HEAD", "GET", "DELETE"):
         api.send(server.url, method)
     first, second, third, write = (request.port for request in server.requests)
-    assert first == second == third != write
+    assert (first == second == third, third == write) == (True, shared)
+
+
+def test_a_write_on_a_kept_connection_that_drops_is_not_repeated(api, serve):
+    server = serve(in_turn((200, {"Keep-Alive": "timeout=30"}, "one"), None, "two"))
+    api.send(server.url)
+    with pytest.raises(ConnectError):
+        api.send(server.url, "POST")
+    assert [request.method for request in server.requests] == ["GET", "POST"]
 
 
 def test_a_kept_connection_that_the_server_drops_is_replaced_quietly(api, serve):

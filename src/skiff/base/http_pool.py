@@ -29,7 +29,14 @@ if TYPE_CHECKING:
     Route = tuple[str, str, SSLContext | None]  # origin, proxy and trust: callers share a connection only if all match
 
 _IDLE_SECONDS = 120  # routers forget a quiet connection without telling either end
+_SURELY_OPEN_SECONDS = 1.0  # shorter than any common server's keep-alive
 _MOST_IDLE = 8
+
+
+def _surely_open_for(keep_alive: str) -> float:
+    """How long the server will not close an idle connection, given its Keep-Alive header."""
+    promised = keep_alive.lower().partition("timeout=")[2].partition(",")[0].strip()
+    return min(int(promised) - 1, 30) if promised.isdecimal() else _SURELY_OPEN_SECONDS
 
 
 def _connect(route: Route, timeout: float) -> HTTPConnection:
@@ -66,15 +73,19 @@ class Pool:
     """Idle connections, shared by the threads of a session."""
 
     def __init__(self) -> None:
-        self._idle: list[tuple[Route, float, HTTPConnection]] = []
+        self._idle: list[tuple[Route, float, float, HTTPConnection]] = []  # since when, and surely open how long
         self._lock = threading.Lock()
 
-    def _take(self, route: Route) -> HTTPConnection | None:
+    def _take(self, route: Route, resendable: bool) -> HTTPConnection | None:
+        """A server may close an idle connection just as a request goes out, and nobody can then tell whether it ran.
+
+        So a write takes only one that is too young for that.
+        """
         with self._lock:
             for entry in [entry for entry in reversed(self._idle) if entry[0] == route]:
                 self._idle.remove(entry)
-                _, since, connection = entry
-                if 0 <= time.time() - since < _IDLE_SECONDS and connection.is_connected:
+                _, since, sure, connection = entry
+                if 0 <= time.time() - since < (_IDLE_SECONDS if resendable else sure) and connection.is_connected:
                     return connection
                 connection.close()
         return None
@@ -85,10 +96,11 @@ class Pool:
         def release(reusable: bool) -> None:
             if not reusable or connection.is_closed:
                 return connection.close()
+            sure = _surely_open_for(response.headers.get("keep-alive", ""))
             with self._lock:
-                self._idle.append((route, time.time(), connection))
+                self._idle.append((route, time.time(), sure, connection))
                 if len(self._idle) > _MOST_IDLE:
-                    self._idle.pop(0)[2].close()
+                    self._idle.pop(0)[-1].close()
             return None
 
         try:
@@ -109,16 +121,15 @@ class Pool:
 
             trust = ssl_context(ctx)
         route = (request.origin, proxy, trust)
-        # A server may close an idle connection just as a request goes out, and nobody can then tell whether it ran.
-        # So a write always gets a new connection.
-        if request.resendable and (connection := self._take(route)):
+        if connection := self._take(route, request.resendable):
             try:
                 return self._exchange(ctx, route, connection, request, timeout)
             except DroppedError:
-                pass
+                if not request.resendable:
+                    raise
         return self._exchange(ctx, route, _connect(route, timeout), request, timeout)
 
     def close(self) -> None:
         with self._lock:
             while self._idle:
-                self._idle.pop()[2].close()
+                self._idle.pop()[-1].close()
