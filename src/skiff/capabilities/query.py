@@ -29,7 +29,7 @@ def _shown(hit: Hit, sources: dict[int, str]) -> dict[str, Any]:
     if not hit.catalog:
         name, description, _ = hit.entry
         return {"name": name, "kind": "skill", "description": one_line(description, _SKILL_SUMMARY), "score": score}
-    name, _, signature, description = hit.entry
+    name, signature, description = hit.entry
     shown = {"name": name, "kind": "tool", "description": summary(description, _TOOL_SUMMARY), "score": score}
     return shown | {"source": sources[hit.catalog], "signature": signature}
 

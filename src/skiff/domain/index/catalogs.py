@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from skiff.domain.index.database import CATALOG_BITS, SupersededError, as_key, unpack
+from skiff.domain.index.database import CATALOG_BITS, FAILURES, SupersededError, as_key, unpack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from skiff.domain.index.database import Database
@@ -23,6 +24,8 @@ class Held:
         self.fetched = fetched
         self.retry = retry
         self.count = count
+        # For a definition that is followed after `with_index` has returned, should the index have failed by then.
+        self.look_up_again: Callable[[str], Any] | None = None
         self.description: str
         self.state: dict[str, Any]
         self.files: dict[str, tuple[int, ...]]
@@ -34,11 +37,10 @@ class Held:
 class Entry:
     """An operation as a listing shows it."""
 
-    __slots__ = ("name", "method", "signature", "description")
+    __slots__ = ("name", "signature", "description")
 
-    def __init__(self, name: str, method: str, signature: str, description: str) -> None:
+    def __init__(self, name: str, signature: str, description: str) -> None:
         self.name = name
-        self.method = method
         self.signature = signature
         self.description = description
 
@@ -116,7 +118,12 @@ def _select(db: Database, held: Held, spellings: list[str]) -> list[Operation]:
 
     def follow(name: str) -> Any:
         if name not in followed:
-            followed[name] = definition(db, held, name)
+            try:
+                followed[name] = definition(db, held, name)
+            except FAILURES:
+                if not held.look_up_again:
+                    raise
+                followed[name] = held.look_up_again(name)
         return followed[name]
 
     found = []

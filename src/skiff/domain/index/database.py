@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
-FILENAME = "index-3.db"  # the number changes with the tables, and with how text becomes terms
+FILENAME = "index-4.db"  # the number changes with the tables, and with how text becomes terms
 # A skill's id is small. A tool's is its catalog's id, followed by this many bits for its place in the catalog.
 CATALOG_BITS = 24
 _WAIT_SECONDS = 120  # for another command that is writing
@@ -28,6 +28,9 @@ _idle: dict[tuple[str, int], _sqlite3.Connection] = {}
 
 class SupersededError(Exception):
     """Rows that the work had in hand were removed by another command, so it must start again."""
+
+
+FAILURES = _sqlite3.DatabaseError, SupersededError
 
 
 def pack(value: Any) -> bytes:
@@ -135,7 +138,7 @@ def with_index(ctx: Context, work: Callable[[Database], T]) -> T:
         attempts -= 1
         try:
             return work(db)
-        except (_sqlite3.DatabaseError, SupersededError) as error:
+        except FAILURES as error:
             from skiff.domain.index import upkeep
 
             ctx.trace(f"opening the index again: {error}")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from math import log
-
 from skiff.domain.index.database import CATALOG_BITS
 
 TYPE_CHECKING = False
@@ -20,6 +18,11 @@ _WEIGHTS = {letter: LEVEL_STEP**at for at, letter in enumerate(LEVELS)}
 NAMING, PROMINENT = 0.5, 0.33  # about the least that a term weighs in a name, and in a summary
 _ROOM = 150  # past about this many postings, a common term's faint ones are not read
 _TERMS_AT_ONCE = 400
+
+
+def _log(number: float) -> float:
+    """Right to six places, without loading the math library."""
+    return float(number**1e-8 - 1) * 1e8
 
 
 class Scope:
@@ -99,4 +102,4 @@ class Postings:
         self._fetch({term: faint.pop(term) for term in list(faint) if seen[term] < room}, seen)
         for term, count in seen.items():
             unread = sum([number for _, number in faint[term]]) * count / everywhere[term] if term in faint else 0
-            self.rarity[term] = log((self.size + 1) / (min(count + unread, self.size) + 0.5))
+            self.rarity[term] = _log((self.size + 1) / (min(count + unread, self.size) + 0.5))

@@ -85,12 +85,11 @@ def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, credenti
     spellings: dict[str, list[int]] = {}
     for at, op in enumerate(operations):
         op.definition = catalog.definitions.get
-        entry = op.name, op.facts.get("method", ""), signature(op), op.description
-        keywords, _, returned = op.keywords.partition("\n")
-        returned += " ".join(_field_names(op, op.facts.get("outputSchema"), 2))
+        entry = op.name, signature(op), op.description
+        returned = op.returns or " ".join(_field_names(op, op.facts.get("outputSchema"), 2))
         details = f"{_parameter_text(op)} {source_title}"
-        batch.add(at, entry, op.name, op.description, f"{keywords} {source_name}", details, returned)
-        prominent += op.name, first_sentence(op.description), keywords
+        batch.add(at, entry, op.name, op.description, f"{op.keywords} {source_name}", details, returned)
+        prominent += op.name, first_sentence(op.description), op.keywords
         rows.append(pack((op.name, op.description, op.schema, op.read_only, op.keywords, op.facts, op.invoke)))
         spellings.setdefault(kebab(op.name), []).append(at)
     spellings |= {op.name: [at] for at, op in enumerate(operations)}

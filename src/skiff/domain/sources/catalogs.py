@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from skiff.base import files
-from skiff.base.errors import CancelledError, NotFoundError, SkiffError, UsageError
+from skiff.base.errors import CancelledError, ConnectError, NotFoundError, SkiffError, UsageError
 from skiff.domain.index import catalogs as stored
 from skiff.domain.index.database import with_index
 from skiff.domain.sources.source import FILTER_OPTIONS, fingerprint
@@ -46,6 +46,7 @@ class Tools:
         self.source = source
         self.fetched = False
         self._refresh = refresh
+        source.offline = offline
         self._offline = offline and not self._is_local
         self._narrowed = _filter(source.given)
         self._is_saved = bool(source.name) and _OWN_CATALOG.isdisjoint(source.given)
@@ -105,11 +106,12 @@ class Tools:
                 held = self._fetch(db, held)
             except SkiffError as error:
                 # A changed local file and another user's catalog are wrong, not merely old.
-                if isinstance(error, CancelledError) or self._is_local or self._is_another_users(held):
+                is_wrong = self._is_local and not (self.source.offline and isinstance(error, ConnectError))
+                if isinstance(error, CancelledError) or is_wrong or self._is_another_users(held):
                     raise
                 self.ctx.note(f"using the last catalog of {self.source.label}: {error.message}")
                 stored.touch(db, held, fetched=held.fetched, retry=time.time() + _RETRY_SECONDS)
-        self.state = held.state
+        self.state, held.look_up_again = held.state, self.definition
         return held
 
     def _read(self, work: Callable[[Database, Held], T]) -> T:

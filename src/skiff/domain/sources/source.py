@@ -46,6 +46,7 @@ class Source:
         both = {option: saved[option] + given[option] for option in _ADDITIVE if option in saved and option in given}
         self.settings: Settings = _DEFAULTS | saved | given | both
         self.kind = kind_of(self.settings)
+        self.offline = False  # its catalog may be read from files, but nothing may be fetched for it
 
     @property
     def label(self) -> str:

@@ -17,7 +17,7 @@ def _no_definition(name: str) -> None:
 class Operation:
     """One callable tool. All its fields but `definition` are plain data, so that the index can store them."""
 
-    __slots__ = ("name", "description", "schema", "read_only", "keywords", "facts", "invoke", "definition")
+    __slots__ = ("name", "description", "schema", "read_only", "keywords", "returns", "facts", "invoke", "definition")
 
     def __init__(
         self,
@@ -27,6 +27,7 @@ class Operation:
         *,
         read_only: bool = False,
         keywords: str = "",
+        returns: str = "",
         facts: dict[str, Any] | None = None,
         invoke: Any = None,
         definition: Callable[[str], Any] = _no_definition,
@@ -36,6 +37,7 @@ class Operation:
         self.schema = schema  # JSON Schema of the arguments; `#/$defs/NAME` may also mean one of the catalog's
         self.read_only = read_only  # known not to change anything
         self.keywords = keywords  # tags, URL path or title: more words to be found by
+        self.returns = returns  # the names of its result's fields, to be found by, where it has no outputSchema
         self.facts = facts or {}  # shown by --describe: method, path, annotations, outputSchema
         self.invoke = invoke  # whatever the source's kind needs in order to call it
         self.definition = definition  # looks up a name in Catalog.definitions; None if it is not there

@@ -13,6 +13,7 @@ from skiff.domain.sources.openapi.bodies import Body
 from skiff.domain.sources.openapi.documents import Documents, Node, UnresolvedError, mapping, sequence, text
 from skiff.domain.sources.openapi.inputs import Inputs, described
 from skiff.domain.sources.openapi.media import JSON, essence, is_json
+from skiff.domain.sources.openapi.results import returned_fields
 from skiff.domain.sources.openapi.schemas import Schemas
 from skiff.domain.tools.names import kebab
 from skiff.domain.tools.operation import Catalog, Operation
@@ -197,6 +198,7 @@ class Compiler:
             inputs.schema(),
             read_only=method in _READ_ONLY,
             keywords=_clean(" ".join(dict.fromkeys(filter(None, words)))),
+            returns=returned_fields(self._documents, raw),
             facts={"method": method, "path": path} | ({"deprecated": True} if raw.get("deprecated") is True else {}),
             invoke=plan,
         )

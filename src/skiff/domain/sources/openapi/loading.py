@@ -6,7 +6,7 @@ import gc
 from typing import TYPE_CHECKING, Any
 
 from skiff.base import files, limits
-from skiff.base.errors import SkiffError, SourceError, UsageError
+from skiff.base.errors import ConnectError, SkiffError, SourceError, UsageError
 from skiff.base.text import one_line
 from skiff.domain.sources.openapi.compiler import Compiler
 from skiff.domain.sources.openapi.documents import Documents, Node, file_location, mapping, parse
@@ -53,6 +53,8 @@ def read_root(data: bytes, location: str, what: str) -> Node:
 
 def _documents(api: ApiConnection, ctx: Context, source: Source, validators: Any) -> tuple[Documents, Node] | None:
     def fetch(url: str) -> tuple[bytes, str]:
+        if source.offline:
+            raise ConnectError("its spec refers to a URL, which only `skiff sync --sources` fetches")
         document = api.fetch_reference(ctx, source, url)
         return document.data, document.url
 
@@ -81,7 +83,7 @@ def _compiled(api: ApiConnection, ctx: Context, source: Source, state: Node, hel
     # A flag over a saved source must not shape the catalog that is kept for it.
     compiler = Compiler(documents, supplied, has_base_url="base-url" in (source.saved or source.given))
     catalog = compiler.catalog()
-    if documents.failures and held and fetched:
+    if documents.failures and (source.offline or (held and fetched)):
         raise documents.failures[0]  # the old catalog is better than one with holes
     shown = list(compiler.warnings)[: None if ctx.verbose else _MOST_NOTES]
     for warning in shown:
