@@ -79,7 +79,7 @@ REQUESTS = [
     {"id": 1, "method": "initialize", "params": HELLO},
     {"method": "notifications/initialized"},
     {"id": 2, "method": "tools/list"},
-    {"id": 3, "method": "tools/call", "params": {"name": "query", "arguments": {"text": "read a note"}}},
+    {"id": 3, "method": "tools/call", "params": {"name": "query", "arguments": {"text": "add a note", "top": 1}}},
 ]
 GET_BOAT = {
     "operationId": "getBoat",
@@ -88,7 +88,7 @@ GET_BOAT = {
 }
 VARYING = {
     r"127\.0\.0\.1:\d+": "127.0.0.1:PORT",
-    r'(pid |"pid":|up |"uptime":|"expires":)\d+': r"\g<1>0",
+    r'(pid |"pid":|up |"uptime":|"expires":|"score":)[\d.]+': r"\g<1>0",
     r"(go to \S+/)\w{32}": r"\1NONCE",
     r'(skiff \S+ at )[^\n"]+': r"\1BINARY",
 }
