@@ -66,6 +66,17 @@ def test_literal_values_go_to_the_private_credential_store_and_leave_with_the_so
     assert "sesame" not in credentials.read_text()
 
 
+def test_tokens_that_nothing_marks_as_secret_are_masked_too(skiff, serve):
+    token, server = "tok_0aB1cD2eF3gH4iJ5kL6m", serve(lambda request: (500, {}, request.target))
+    shown = [
+        skiff("bake", "create", "a", "--mcp", f"{server.url}/s/{token}/mcp").err,
+        skiff("bake", "create", "b", "--mcp-stdio", f"absent {token} {server.url}/{token}/sse server-everything-2").err,
+        skiff("bake", "list").out,
+    ]
+    assert token not in "".join(shown)
+    assert "/s/***/mcp" in shown[0] and "/***/sse' server-everything-2" in shown[2]
+
+
 @pytest.mark.parametrize("filename", ["baked.json", "credentials.json"])
 @pytest.mark.parametrize(
     ("content", "said"), [('{"version": 2}', "newer skiff"), ('{"version": 1, "sour', "cannot read")]

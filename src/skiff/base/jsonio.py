@@ -25,6 +25,20 @@ class _Rules:
     parse_constant = _refuse_constant
 
 
+class _Discard(_Rules):
+    """Rules under which every object and number becomes a shared boolean."""
+
+    object_pairs_hook = parse_float = parse_int = bool  # type: ignore[assignment]
+
+
+def end_of_value(text: str, start: int) -> int:
+    """Where the JSON value at `start` ends, found without keeping it; -1 if there is none."""
+    try:
+        return _json.make_scanner(_Discard)(text, start)[1]  # type: ignore[arg-type]
+    except (ValueError, StopIteration, SystemError, RecursionError):
+        return -1
+
+
 _scan = _json.make_scanner(_Rules)  # type: ignore[arg-type]
 
 

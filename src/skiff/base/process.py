@@ -38,6 +38,11 @@ def own_command() -> list[str]:
     return [sys.executable, container] if os.path.isfile(container) else [sys.executable, "-P", "-m", "skiff"]
 
 
+def started_as() -> str:
+    """The path that this skiff was run by, which may be a link."""
+    return sys.argv[0]
+
+
 def spawn(command: list[str], env: dict[str, str], **options: Any) -> subprocess.Popen[bytes]:
     """Start a program in a process group of its own, holding none of the caller's streams unless told to."""
     streams: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)

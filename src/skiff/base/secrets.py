@@ -28,6 +28,20 @@ def split_reference(text: str) -> tuple[str, str, str] | None:
     return (scheme, kind, name) if rest.startswith(_KINDS) and name and not name.startswith("//") else None
 
 
+def looks_like_token(word: str) -> bool:
+    """For places that nothing marks as secret: a UUID, or a word with a long run of mixed letters and digits."""
+    runs = word.rstrip("=").replace("_", "-").split("-")
+    if len(word) < 20 or not word.isascii() or not "".join(runs).isalnum():
+        return False
+    is_uuid = list(map(len, runs)) == [8, 4, 4, 4, 12]
+    return is_uuid or any(len(run) >= 16 and not run.isalpha() and not run.isdigit() for run in runs)
+
+
+def path_tokens(url: str) -> list[str]:
+    """Some hosted MCP servers put the key in the URL's path."""
+    return list(filter(looks_like_token, url.partition("?")[0].split("/")[3:])) if "://" in url else []
+
+
 def resolve(ctx: Context, text: str, stored: Mapping[str, str]) -> str:
     """The value behind a reference, or the literal itself. Either way it is kept out of messages from now on."""
     scheme, kind, name = split_reference(text) or ("", "", text)

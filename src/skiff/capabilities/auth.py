@@ -11,7 +11,7 @@ from skiff.base.text import count
 from skiff.base.urls import mask_urls
 from skiff.domain.sessions import directory
 from skiff.domain.sources.oauth import logins
-from skiff.domain.sources.source import Source, saved_source
+from skiff.domain.sources.source import Source, saved_source, uses_oauth
 
 if TYPE_CHECKING:
     from skiff.base.context import Args, Context
@@ -99,7 +99,7 @@ def login(ctx: Context, args: Args) -> dict[str, Any]:
         ctx.note("open this address in any browser and log in; the page that it ends at will not load")
         ctx.note(f"then give that page's address to: skiff auth login {source.label} --finish")
         return {"name": source.name, "url": url}
-    if not logins.uses_oauth(source.saved):
+    if not uses_oauth(source.saved):
         saving.update(ctx, source.name, {"oauth": True}, [])
     directory.stop(ctx, source.name, of_source=True)  # a server may know its connection as someone else's
     return {"name": source.name, "tools": _index(ctx, saved_source(ctx, source.name))}
@@ -173,7 +173,7 @@ def status(ctx: Context, args: Args) -> list[dict[str, Any]]:
         names = {saved_source(ctx, args["name"]).name}
     else:
         saved = stores.SAVED_SOURCES.read(ctx)
-        names = {name for name in saved if logins.uses_oauth(saved[name]) or "key" in credentials.get(name, {})}
+        names = {name for name in saved if uses_oauth(saved[name]) or "key" in credentials.get(name, {})}
         names |= {logins.owner(entry) for entry in logins.LOGINS.read(ctx).values() if logins.states(entry)}
     return [
         {"name": name, "key": "key" in credentials.get(name, {}), **_login_status(_entries(ctx, name))}

@@ -31,7 +31,7 @@ def _index(ctx: Context, name: str) -> dict[str, Any]:
         raise
     except SkiffError as error:
         ctx.note(f"@{name} is saved but not indexed: {one_line(error.message, 500)}")
-        ctx.note(f"{error.hint or 'mend that'}; then run: skiff @{name} --list --compact --refresh")
+        ctx.note(f"{error.hint or 'mend that'}; its first call, or `skiff sync --sources`, will index it")
         tools = None
     return {"name": name, "tools": tools}
 

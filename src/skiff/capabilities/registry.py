@@ -172,7 +172,7 @@ CAPABILITIES = (
         "bake import",
         "Save the MCP servers that your agent hosts know",
         "bake_import:import_servers",
-        Parameter("from", "HOST", "Only this host's", choices=_HOSTS),
+        Parameter("from", "HOST", f"Only this host's: {', '.join(_HOSTS)}", choices=_HOSTS),
         Parameter("path", "FILE", "Read this file instead of the hosts' own"),
         switch("project", "Also the servers that this project's files name"),
         switch("dry-run", "Show what would be saved"),

@@ -7,7 +7,7 @@ import shlex
 import sys
 from typing import TYPE_CHECKING
 
-from skiff.base.process import own_command
+from skiff.base.process import own_command, started_as
 
 if TYPE_CHECKING:
     from skiff.base.context import Context
@@ -39,12 +39,12 @@ def own_file() -> str:
 
 
 def is_own(path: str) -> bool:
-    return os.path.realpath(path) in (os.path.realpath(own_file()), os.path.realpath(sys.argv[0]))
+    return os.path.realpath(path) in (os.path.realpath(own_file()), os.path.realpath(started_as()))
 
 
 def _lasting_command(ctx: Context) -> list[str]:
     """An upgrade moves the real file, but keeps the link on PATH or the one that skiff was started by."""
-    links = [path for path in [*copies_on_path(ctx), ctx.path(sys.argv[0])] if is_own(path)]
+    links = [path for path in [*copies_on_path(ctx), ctx.path(started_as())] if is_own(path)]
     return [path for path in links if os.access(path, os.X_OK)][:1] or own_command()
 
 

@@ -2,32 +2,16 @@
 
 from __future__ import annotations
 
-import _json
+from skiff.base.jsonio import end_of_value
 
 _CHUNK = 1 << 20
-
-
-class _Discard:
-    """Scanner rules under which every object and number becomes a shared boolean."""
-
-    strict = True
-    object_hook = None
-    object_pairs_hook = parse_float = parse_int = bool
-    parse_constant = int  # fails on NaN and Infinity, which are not JSON
-
-
-def _is_json(data: bytes) -> bool:
-    try:
-        # Latin-1 takes one byte a character, and whatever is not ASCII can only be inside a string.
-        return _json.make_scanner(_Discard)(data.decode("latin-1"), 0)[1] == len(data)  # type: ignore[arg-type]
-    except (ValueError, StopIteration, SystemError, RecursionError):
-        return False
 
 
 def compact_json(data: bytes) -> list[bytes] | None:
     """The pieces of the text without its layout; None if it is not JSON."""
     data = data.removeprefix(b"\xef\xbb\xbf").strip()
-    if not _is_json(data):
+    # Latin-1 takes one byte a character, and whatever is not ASCII can only be inside a string.
+    if end_of_value(data.decode("latin-1"), 0) != len(data):
         return None
     pieces, start, inside = [], 0, 0
     while start < len(data):

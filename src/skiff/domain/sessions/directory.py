@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import fcntl
 import os
-import signal
 import time
-from typing import TYPE_CHECKING, Any
 
 from skiff.base import files, jsonio, places
 from skiff.domain.sessions import wire
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from skiff.base.context import Context
 
 LOCK_SUFFIX = ".lock"
@@ -58,6 +59,8 @@ def _signal_and_wait(session: dict[str, Any], number: int) -> bool:
 
 def stop(ctx: Context, name: str, *, of_source: bool = False) -> bool:
     """End the session with this name, or all of the saved source with it, and wait. False if there was none."""
+    import signal
+
     sessions = [session for session in live(ctx) if session["saved" if of_source else "name"] == name]
     for session in sessions:
         if not _signal_and_wait(session, signal.SIGTERM):

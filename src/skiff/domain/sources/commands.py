@@ -8,6 +8,7 @@ import shlex
 from typing import TYPE_CHECKING
 
 from skiff.base.errors import UsageError
+from skiff.base.secrets import looks_like_token, path_tokens
 from skiff.base.urls import mask_urls
 
 if TYPE_CHECKING:
@@ -45,11 +46,13 @@ def anchor_paths(ctx: Context, command: str, folder: str) -> tuple[str, list[str
 
 
 def secret_arguments(words: list[str]) -> list[str]:
-    """The values that look like secrets: `--api-key VALUE`, `TOKEN=VALUE`, `Authorization: VALUE`."""
+    """The values that look like secrets: `--api-key VALUE`, `TOKEN=VALUE`, `Authorization: VALUE`, a bare token."""
     found = []
     for before, word in zip(["", *words], words, strict=False):
         named = _NAMED_VALUE.fullmatch(word)
-        if before.startswith("-") and _SECRET_NAME.search(before) and not word.startswith("-"):
+        found += path_tokens(word)
+        follows_flag = before.startswith("-") and _SECRET_NAME.search(before) and not word.startswith("-")
+        if follows_flag or looks_like_token(word):
             found.append(word)
         elif named and _SECRET_NAME.search(named[1]):
             found.append(named[3])
@@ -58,6 +61,12 @@ def secret_arguments(words: list[str]) -> list[str]:
 
 def masked_command(command: str) -> str:
     words = split_command(command)
-    secrets = secret_arguments(words)
-    masked = [next((word.removesuffix(s) + "***" for s in secrets if word.endswith(s)), word) for word in words]
-    return shlex.join(map(mask_urls, masked))
+
+    def masked(word: str) -> str:
+        for secret in secrets:
+            if word.endswith(secret) or f"/{secret}" in word:
+                word = "***".join(word.rsplit(secret, 1))
+        return mask_urls(word)
+
+    secrets = list(filter(None, secret_arguments(words)))
+    return shlex.join(map(masked, words))

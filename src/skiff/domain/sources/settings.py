@@ -67,7 +67,7 @@ def check_given(given: Settings, saved: Settings) -> None:
 
 
 def masked(settings: Settings) -> Settings:
-    from skiff.base.secrets import split_reference
+    from skiff.base.secrets import path_tokens, split_reference
 
     def hidden(value: str) -> str:
         reference = split_reference(value)
@@ -84,8 +84,11 @@ def masked(settings: Settings) -> Settings:
             from skiff.domain.sources.commands import masked_command
 
             shown[option] = masked_command(value)
-        elif isinstance(value, str) and "://" in value and ("@" in value or "?" in value):
-            from skiff.base.urls import mask_urls
+        elif isinstance(value, str) and "://" in value:
+            for token in path_tokens(value):
+                shown[option] = shown[option].replace(token, "***")
+            if "@" in value or "?" in value:
+                from skiff.base.urls import mask_urls
 
-            shown[option] = mask_urls(value)
+                shown[option] = mask_urls(shown[option])
     return shown

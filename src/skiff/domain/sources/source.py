@@ -37,6 +37,10 @@ def kind_of(settings: Settings) -> str:
     return next((kind for kind in KIND_OPTIONS if kind in settings), "")
 
 
+def uses_oauth(settings: Settings) -> bool:
+    return any(option.startswith("oauth") for option in settings)
+
+
 class Source:
     def __init__(self, ctx: Context, name: str, saved: Settings, given: Settings) -> None:
         self.ctx = ctx  # whose folder and environment the settings refer to
@@ -65,6 +69,10 @@ class Source:
             from skiff.base.urls import secrets_in
 
             self.ctx.secrets.update(secrets_in(target))
+        if "://" in target:
+            from skiff.base.secrets import path_tokens
+
+            self.ctx.secrets.update(path_tokens(target))
         return self.ctx.path(target) if self.kind == "spec" and "://" not in target else target
 
     def command(self) -> list[str]:

@@ -7,6 +7,7 @@ from urllib.parse import quote
 from skiff.base.errors import UsageError
 from skiff.base.http_request import Credentials, basic, merged_headers, split_login
 from skiff.base.urls import origin, secrets_in
+from skiff.domain.sources.source import uses_oauth
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,10 +45,6 @@ def pin(ctx: Context, source: Source, server: str) -> None:
     from skiff.domain.sources.saving import pin_origin
 
     source.saved["origin"] = pin_origin(ctx, source.name, found)
-
-
-def uses_oauth(source: Source) -> bool:
-    return any(option.startswith("oauth") for option in source.settings)
 
 
 def _form(scheme: Scheme) -> str:
@@ -113,7 +110,7 @@ class Access:
         if key and is_home["saved"]:
             _attach_key(ctx, self.credentials, key, schemes)
         # A login is kept under the saved source's name, even if a flag asks for it.
-        oauth_side = ("saved" if source.name else "given") if uses_oauth(source) else ""
+        oauth_side = ("saved" if source.name else "given") if uses_oauth(source.settings) else ""
         for side, settings in (("saved", source.saved), ("given", source.given)):
             entries = settings.get("auth-header", [])
             if is_home[side]:

@@ -6,7 +6,7 @@ from skiff.base.errors import ConnectError, TimedOutError, ToolError
 from skiff.base.limits import MEGABYTE
 from skiff.base.text import one_line
 from skiff.domain.output.reply import Blob, Reply, Stream, Text
-from skiff.domain.sources.api.access import uses_oauth
+from skiff.domain.sources.source import uses_oauth
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def _hint(source: Source, response: Response) -> str:
     if response.status not in (401, 403):
         return ""
     header = "--auth-header 'Authorization:Bearer env:TOKEN'"
-    if uses_oauth(source):
+    if uses_oauth(source.settings):
         return "check --oauth-scope" + (source.name and f", or log in again: skiff auth login @{source.name}")
     if "auth-header" in source.settings or source.credentials().get("key"):
         return "check that the credentials are valid and allow this"

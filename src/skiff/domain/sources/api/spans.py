@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import _json
-
 from skiff.base import jsonio
 
 TYPE_CHECKING = False
@@ -11,22 +9,10 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class _Skip:
-    """Scanner rules under which nothing is kept."""
-
-    strict = True
-    object_hook = None
-    object_pairs_hook = parse_float = parse_int = parse_constant = bool
-
-
 def _after_space(text: str, at: int) -> int:
     while text[at : at + 1] in (" ", "\t", "\r", "\n"):
         at += 1
     return at
-
-
-def _end_of_value(text: str, at: int) -> int:
-    return _json.make_scanner(_Skip)(text, at)[1]  # type: ignore[arg-type]
 
 
 class Span:
@@ -57,9 +43,9 @@ class Span:
         found: dict[str, Span] = {}
         text, at = self._text, self._start
         while self.opening == "{" and text[at] != "}" and text[at := _after_space(text, at + 1)] == '"':
-            name = Span(text, at, _end_of_value(text, at))
+            name = Span(text, at, jsonio.end_of_value(text, at))
             start = _after_space(text, _after_space(text, name._end) + 1)
-            end = _end_of_value(text, start)
+            end = jsonio.end_of_value(text, start)
             found[name.value()] = Span(text, start, end)
             at = _after_space(text, end)
         return found
@@ -69,8 +55,5 @@ def whole(data: bytes) -> Span | None:
     """The span of a JSON text; None if it is not one."""
     text = data.decode("latin-1")
     start = _after_space(text, 3 if data.startswith(b"\xef\xbb\xbf") else 0)
-    try:
-        end = _end_of_value(text, start)
-    except (ValueError, StopIteration, SystemError, RecursionError):
-        return None
-    return Span(text, start, end) if _after_space(text, end) == len(text) else None
+    end = jsonio.end_of_value(text, start)
+    return Span(text, start, end) if end > 0 and _after_space(text, end) == len(text) else None

@@ -13,6 +13,7 @@ from skiff.base import jsonio
 from skiff.base.errors import AuthError, ConnectError, SkiffError, SourceError, TimedOutError, ToolError
 from skiff.base.text import one_line
 from skiff.domain.sources.mcp.link import ClosedError
+from skiff.domain.sources.source import uses_oauth
 
 if TYPE_CHECKING:
     from skiff.domain.sources.mcp.job import Job
@@ -61,7 +62,7 @@ def _protocol_error(error: MCPError, source: Source, job: Job) -> SkiffError:
 
 def explain(raised: BaseException, source: Source, link: Link, job: Job) -> SkiffError:
     error = innermost(link.failure if is_hang_up(raised) and link.failure else raised)
-    if any(option.startswith("oauth") for option in source.settings):
+    if uses_oauth(source.settings):
         from skiff.domain.sources.oauth.transport import explain as explain_oauth
 
         if explained := explain_oauth(error, source):

@@ -15,7 +15,7 @@ from skiff.base import limits
 from skiff.base.urls import origin
 from skiff.domain.sources.mcp.job import CURRENT
 from skiff.domain.sources.mcp.network import http_client
-from skiff.domain.sources.oauth.logins import uses_oauth
+from skiff.domain.sources.source import uses_oauth
 
 if TYPE_CHECKING:
     from collections.abc import Callable

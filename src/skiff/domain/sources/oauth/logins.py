@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from skiff.base.context import Context
-    from skiff.domain.sources.source import Settings, Source
+    from skiff.domain.sources.source import Source
 
     Entry = dict[str, Any]
 
@@ -21,10 +21,6 @@ if TYPE_CHECKING:
 #       "challenge": the last refusal, "records": {the SDK's key: {"value": the SDK's JSON, "expires": time or null}}}
 LOGINS = stores.Store("oauth.json", "logins")
 _RENEWAL_MARGIN_SECONDS = 30  # the SDK's
-
-
-def uses_oauth(settings: Settings) -> bool:
-    return any(option.startswith("oauth") for option in settings)
 
 
 def option_value(source: Source, option: str) -> str:
