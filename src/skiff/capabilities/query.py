@@ -42,9 +42,10 @@ def _without_last_option(signature: str) -> str:
     at = len(shown)
     while at > 0 and signature.endswith(")"):
         at = max(shown.rfind(", ", 0, at), 0)
-        part = shown[at:]
-        if part.count("{") == part.count("}") and part.count('"') % 2 == 0:
-            if part.partition(": ")[0].endswith("?"):
+        pieces = shown[at:].replace('\\"', "").split('"')
+        unquoted = "".join(pieces[::2])
+        if len(pieces) % 2 and unquoted.count("{") == unquoted.count("}"):
+            if unquoted.partition(": ")[0].endswith("?"):
                 return f"({shown[:at]}{', ' * bool(at)}+{hidden + 1} more)"
             break
     return signature

@@ -30,7 +30,8 @@ class SupersededError(Exception):
     """Rows that the work had in hand were removed by another command, so it must start again."""
 
 
-FAILURES = _sqlite3.DatabaseError, SupersededError
+DamagedError = _sqlite3.DatabaseError
+FAILURES = DamagedError, SupersededError
 
 
 def pack(value: Any) -> bytes:
@@ -42,7 +43,7 @@ def unpack(data: bytes) -> Any:
     try:
         return marshal.loads(data)
     except (ValueError, EOFError, TypeError) as error:
-        raise _sqlite3.DatabaseError(f"a damaged row: {error}") from None
+        raise DamagedError(f"a damaged row: {error}") from None
 
 
 def as_key(text: str) -> bytes:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from skiff.domain.index import thesaurus, words
 from skiff.domain.index.asking import Question
-from skiff.domain.index.database import CATALOG_BITS, unpack
+from skiff.domain.index.database import CATALOG_BITS, DamagedError, unpack
 from skiff.domain.index.postings import LEVELS, NAMING, PROMINENT, Postings
 
 TYPE_CHECKING = False
@@ -139,6 +139,8 @@ class _Search:
                 score * (1 + coverage) * (met / total) ** _COORDINATION,
                 coverage + met / sum(worth.values() or [1]),
             )
+        if len(judged) != len(set(ids)):
+            raise DamagedError("an item is missing")
         return judged
 
 

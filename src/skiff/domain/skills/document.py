@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from skiff.base import files
+from skiff.base import files, jsonio
 from skiff.base.errors import SkiffError, UsageError
 from skiff.base.limits import MEGABYTE, SKILL_BYTES
 
@@ -114,6 +114,8 @@ class Document:
     def __init__(self, text: str, folder: str) -> None:
         front, self.body = split(text)
         entries = _entries(front)
+        if front.lstrip().startswith("{") and isinstance(flow := _yaml(front), dict):
+            entries = _entries("\n".join(f"{key}: {jsonio.dumps(value)}" for key, value in flow.items()))
         self.front_bytes = len(front.encode())
         self.title = _text(entries.get("name", ""))
         self.name = self.title if _is_slug(self.title) else folder

@@ -1,0 +1,33 @@
+def test_from_an_empty_home_to_a_skills_body(skiff):
+    assert "nothing to search yet" in skiff("query", "forms").err
+    path = skiff.add_skill("pdf-forms", "Fill PDF forms", "# Forms\nRead \x1b[31mthis.\n## Flatten\nLast.")
+    for name in ("scripts/fill.py", "reference.md", ".env", *(f"fonts/{n}.ttf" for n in range(60))):
+        skiff.write(path.parent / name, "")
+    assert skiff("query", "fill in a form").out == "load pdf-forms  # Fill PDF forms\n"
+    assert skiff("load", "pdf-forms", "--section", "flatten", "--json").json == {
+        "name": "pdf-forms",
+        "description": "Fill PDF forms",
+        "path": str(path),
+        "body": "## Flatten\nLast.\n",
+        "files": ["reference.md", "fonts/", "scripts/fill.py"],
+    }
+    text = skiff("load", "pdf-forms").out
+    assert text.startswith("# Forms\nRead \ufffd[31mthis.\n")
+    assert text.endswith(f"[skill folder: {path.parent}]\n[files: reference.md, fonts/, scripts/fill.py]\n")
+    assert "did you mean pdf-forms?" in skiff("load", "pdf-from", status=2).err
+
+
+def test_sync_names_what_it_skipped_and_what_is_hidden(skiff):
+    empty = skiff.write(".claude/skills/empty/SKILL.md", "")
+    loser, winner = skiff.add_skill("tea", "Green"), skiff.add_skill("tea", "Black", root="work/.claude/skills")
+    assert skiff("sync").out.splitlines() == [
+        "1 skill (3 files read)",
+        f"skipped {empty}: it has neither a description nor any text",
+        f"tea: {winner} hides {loser}",
+    ]
+
+
+def test_a_folder_name_that_is_not_text(skiff):
+    skiff.write(".claude/skills/caf\udce9/SKILL.md", "Brew coffee")
+    [hit] = skiff("query", "coffee", "--json").json
+    assert skiff("load", hit["name"]).out.startswith("Brew coffee")
