@@ -29,12 +29,12 @@ def test_the_right_skill_is_in_the_top_three(home):
 
 
 def test_a_large_api_does_not_bury_the_skills(home):
-    nouns = ["commit", "branch", "release", "token", "image", "table", "page", "test", "chart", "account", "server", "build", "column", "request", "script"]
+    nouns = "commit branch release token image table page test chart account server build column request script"
     verbs = ("list", "get", "create", "update", "delete")
     owners = ("team", "project", "user", "enterprise", "workspace", "group", "app", "site")
     tools = [
         tool(f"{owner}/{verb}-{noun}", f"{verb.title()} a {noun} for the {owner}.")
-        for noun in nouns
+        for noun in nouns.split()
         for verb in verbs
         for owner in owners
     ]

@@ -74,7 +74,15 @@ class Question:
             if (first + second).isascii():
                 for term in (one, other):
                     found.setdefault(term, []).append(words.stem(first + second))
+        for at, word in enumerate(self.words[1:_MOST_TERMS]):
+            if word in ("in", "on") and (verb := words.stem(self.words[at])) in self.terms:  # log in, add on
+                found.setdefault(verb, []).append(words.stem(self.words[at] + word))
         return found
+
+    def directions(self) -> list[tuple[str, str]]:
+        """Each phrase such as `speech to text`, and its opposite."""
+        triples = zip(self.words, self.words[1:], self.words[2:], strict=False)
+        return [(f" {start} to {end} ", f" {end} to {start} ") for start, word, end in triples if word == "to"]
 
     @property
     def changes_something(self) -> bool:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
-FILENAME = "index-4.db"  # the number changes with the tables, and with how text becomes terms
+FILENAME = "index-5.db"  # the number changes with the tables, and with how text becomes terms
 # A skill's id is small. A tool's is its catalog's id, followed by this many bits for its place in the catalog.
 CATALOG_BITS = 24
 _WAIT_SECONDS = 120  # for another command that is writing

@@ -37,7 +37,7 @@ _ADDRESS = re.compile(r"https?://[^\s)]+")
 
 class _Words(dict[bytes, list[str]]):
     def __missing__(self, run: bytes) -> list[str]:
-        found = self[run] = [word for word in words.spellings(run) if word not in words.STOP_WORDS]
+        found = self[run] = words.spellings(run)
         return found
 
 
@@ -46,7 +46,7 @@ class _Terms(dict[bytes, list[str]]):
         self.words = _Words()
 
     def __missing__(self, run: bytes) -> list[str]:
-        found = self[run] = list(map(words.stem, self.words[run]))
+        found = self[run] = [words.stem(word) for word in self.words[run] if word not in words.STOP_WORDS]
         return found
 
 
@@ -71,7 +71,7 @@ class Batch:
 
     def __init__(self, *, is_catalog: bool) -> None:
         self._is_catalog = is_catalog
-        self._terms = _Terms()
+        self._terms, self._levels = _Terms(), _Levels()
         self._items: list[tuple[int, str, list[list[str]], str, bytes]] = []
         self._tokens: list[tuple[int, str]] = []
         self._frequencies: Counter[str] = Counter()
@@ -103,9 +103,9 @@ class Batch:
         # Stop words are kept for the query that has nothing else.
         runs = words.split(f"{name} {summary}")
         weights |= {run.decode().lower(): 1.0 for run in runs if not self._terms[run] and run.isalpha()}
-        levels = map(_Levels().__getitem__, weights.values())
-        self._tokens.append((id, "".join(map(str.__add__, weights, levels))))
-        spelt = " ".join(chain.from_iterable(map(self._terms.words.__getitem__, runs)))
+        levels = map(self._levels.__getitem__, weights.values())
+        self._tokens.append((id, "".join(chain.from_iterable(zip(weights, levels, strict=True)))))
+        spelt = " ".join([word for run in runs for word in self._terms.words[run]])
         self._items.append((id, words.plain_name(name), outline, spelt, pack(entry)))
 
     def _shares(self, name: list[str], summary: list[str]) -> dict[str, float]:

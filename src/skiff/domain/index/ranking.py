@@ -19,12 +19,12 @@ if TYPE_CHECKING:
     from skiff.domain.index.postings import Scope
 
 _CANDIDATES = 20
-_SHORT_QUERY = 3
+_SHORT_QUERY = _FEW = 3
 _FAINTEST_STAND_IN = "m"  # a mention in passing counts only for the very term that was typed
 # What another term counts for, against the one that was typed.
 _SYNONYM, _COMPOUND, _GUESS, _IMPLIED, _RELATED = 0.8, 0.8, 0.7, 0.7, 0.6
 _PAIR_IN_TITLE, _PAIR_IN_DESCRIPTION, _SAME_FORM = 0.5, 0.3, 0.1
-_COORDINATION = 0.3
+_OPPOSITE, _COORDINATION = 0.5, 0.3
 _WEAK = 0.6
 
 
@@ -42,6 +42,7 @@ class _Search:
     def __init__(self, db: Database, scope: Scope, question: Question) -> None:
         self.db, self.scope, self.question = db, scope, question
         self.postings = Postings(db, scope)
+        self.compounds = question.compounds()
         self.scores: dict[str, float] = {}
         self.matches: dict[str, dict[str, float]] = {}  # each term's share of those
         self.worth: dict[str, float] = {}  # the most that each term could score
@@ -62,7 +63,7 @@ class _Search:
 
     def stand_ins(self) -> dict[str, dict[str, float]]:
         """For each term, the others that may stand in for it. Reads the postings of them all."""
-        terms, compounds = self.question.terms, self.question.compounds()
+        terms, compounds = self.question.terms, self.compounds
 
         def read() -> None:
             others = {other: _FAINTEST_STAND_IN for each in found.values() for other in each}
@@ -76,18 +77,21 @@ class _Search:
         read()
         for stem, term in terms.items():
             rows = self.postings.rows[stem]
-            if not rows or rows[0][0] < PROMINENT:
-                guesses = dict.fromkeys(map(words.stem, self.guesses(term.word, is_unknown=not rows)), _GUESS)
-                found[stem] = dict.fromkeys(thesaurus.alike(stem, thesaurus.RELATED), _RELATED) | guesses | found[stem]
+            prominent = sum([len(ids) for weight, ids in rows if weight >= PROMINENT])
+            guesses = [] if prominent else self.guesses(term.word, is_unknown=not rows)
+            related = thesaurus.alike(stem, thesaurus.RELATED) if prominent < _FEW else []
+            found[stem] = (
+                dict.fromkeys(related, _RELATED) | dict.fromkeys(map(words.stem, guesses), _GUESS) | found[stem]
+            )
         read()
         return found
 
-    def match(self, stem: str, stand_ins: dict[str, float]) -> None:
-        """Credit each item with the best of the term and those that may stand in for it."""
+    def match(self, stem: str, stand_ins: dict[str, float], compounds: list[str]) -> None:
+        """Credit each item with the best of the term and its stand-ins. No word of an item is counted twice."""
         terms, rows, rarity = self.question.terms, self.postings.rows, self.postings.rarity
         credits = []
         for other, likeness in (stand_ins | {stem: 1}).items():
-            if other == stem or other not in terms:
+            if other == stem or not (other in terms or (other in self.covered and other not in compounds)):
                 worth = likeness * min(rarity[stem], rarity[other]) * terms[stem].weight
                 credits += [(weight * worth, ids) for weight, ids in rows[other]]
                 self.covered[other] = max(likeness, self.covered.get(other, 0))
@@ -108,7 +112,7 @@ class _Search:
     def gather(self) -> None:
         terms = self.question.terms
         for stem, stand_ins in self.stand_ins().items():
-            self.match(stem, stand_ins)
+            self.match(stem, stand_ins, self.compounds.get(stem, []))
         # A name that the index does not know belongs to an API's data, and has to be looked up first.
         has_name = any(term.is_proper and not self.postings.rows[stem] for stem, term in terms.items())
         if has_name and self.scope.catalogs and "search" not in terms and not self.question.changes_something:
@@ -123,6 +127,7 @@ class _Search:
             (f" {self.question.terms[stem].word} ", worth[stem], each) for stem, each in self.matches.items() if each
         ]
         total = sum(most for _, most, _ in found) or 1
+        directions = self.question.directions()
         judged = {}
         for id, outline in self.db.execute(f"SELECT id, outline FROM items WHERE id IN ({','.join(ids)})"):
             title, description, spelt, shares = unpack(outline)
@@ -134,6 +139,8 @@ class _Search:
                     score += _SAME_FORM * most * (word in spelt)
             for pair, most in pairs:
                 score += most * (_PAIR_IN_TITLE if pair in title else _PAIR_IN_DESCRIPTION * (pair in description))
+            for asked, opposite in directions:
+                score *= _OPPOSITE if opposite in spelt and asked not in spelt else 1
             coverage = sum([shares[term] * covered[term] for term in shares if term in covered])
             judged[id] = (
                 score * (1 + coverage) * (met / total) ** _COORDINATION,

@@ -24,7 +24,7 @@ SYNONYMS = """,
  price cost pricing , stat statistic metric , param parameter , var variable , website site webpage , audio sound ,
  url link , user account member person people , task todo ,
 """
-# Looser: tried only for a word that no item has in its name or summary.
+# Looser: tried only for a word that few items have in their name or summary.
 RELATED = """,
  assign assignee allocate , approve accept , reject decline deny dismiss , close resolve finish complete ,
  reply respond answer , comment note remark , issue ticket bug , copy duplicate clone ,
@@ -50,6 +50,9 @@ RELATED = """,
  classify categorize , clean sanitize normalize , dedupe deduplicate duplicate , split divide separate ,
  resize scale , subscribe follow , unsubscribe unfollow , like favorite star , label tag , owner author creator ,
  history past previous , content text body , ad advertising advertisement , geo geospatial geographic gis ,
+ login signin logon sso , presentation talk keynote , visitor user , spend cost expense budget , shrink reduce compress ,
+ outage incident downtime , crash panic failure , flaky intermittent unreliable , leak expose , backup snapshot ,
+ squash combine , meeting standup , vendor supplier , legal contract agreement , hire recruit candidate ,
 """
 ABBREVIATIONS = {
     "ai": "artificial intelligence",

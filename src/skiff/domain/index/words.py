@@ -16,6 +16,7 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 # Words whose ending is no ending, and forms that no rule reaches.
 _IRREGULAR = {"news": "news", "setting": "setting", "settings": "setting", "use": "use", "uses": "use", "used": "use"}
 _IRREGULAR |= {"using": "use", "indices": "index", "children": "child", "sent": "send", "built": "build"}
+_IRREGULAR |= {"broke": "break", "broken": "break", "wrote": "writ", "written": "writ", "ran": "run", "paid": "pay"}
 # Tried in this order on a word without its inflection and its final e.
 _DERIVATIONS = {
     "ization": "iz",
