@@ -160,7 +160,7 @@ class Body:
             self._extra = True if self._extra else extra
         return {"fields": names, "needs": needs, "files": list(files), "open": bool(extra)}
 
-    def declare(self, inputs: Inputs) -> Node | None:
+    def declare(self, inputs: Inputs, names_type: bool) -> Node | None:
         """Add the body's arguments, and say how they are sent."""
         if not self._variants:
             return None
@@ -192,7 +192,7 @@ class Body:
         offered = list(dict.fromkeys(variant["media"] for variant in self._variants))
         # A wildcard needs filling in, and a multipart body from a file needs its boundary.
         uploaded = [variant["media"] for variant in self._variants if variant["kind"] == "file"]
-        if any("*" in media or media.startswith("multipart/") for media in uploaded):
+        if any("*" in media or media.startswith("multipart/") or (names_type and media == BYTES) for media in uploaded):
             plan["choice"] = inputs.add("body", "content-type", {"type": "string", "description": ", ".join(offered)})
         elif len(offered) > 1:
             plan["choice"] = inputs.add("body", "content-type", {"type": "string", "enum": offered})

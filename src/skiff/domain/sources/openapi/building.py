@@ -108,7 +108,7 @@ def _build(ctx: Context, plan: Node, arguments: Node, base: str) -> tuple[str, d
         from skiff.domain.sources.openapi.payloads import payload
 
         elsewhere = {rule["argument"] for rule in plan["parameters"]}
-        elsewhere.update(variable[0] for variable in plan.get("server", {}).get("variables", {}).values())
+        elsewhere.update(variable["argument"] for variable in plan.get("server", {}).get("variables", {}).values())
         if sent := payload(ctx, plan["body"], {name: v for name, v in arguments.items() if name not in elsewhere}):
             headers["Content-Type"], body = sent
     return url, headers, body

@@ -138,7 +138,9 @@ class Compiler:
             schema = schema | {"deprecated": True}
         if (place, name.lower()) in self._keys:
             plan["secret"] = True  # a stored key may supply it
-        required = place == "path" or (raw.get("required") is True and "secret" not in plan)
+        is_supplied = "secret" in plan or (place, name.lower()) == ("header", "accept")
+        is_supplied |= place == "cookie" and "cookie" in self._skipped_headers
+        required = place == "path" or (raw.get("required") is True and not is_supplied)
         return plan | {"argument": inputs.add(place, name, schema, required=required)}
 
     def _produced(self, operation: Node) -> list[str]:
@@ -162,7 +164,7 @@ class Compiler:
         has_header = any(each["in"] == "header" and each["name"].lower() == "accept" for each in plan["parameters"])
         if others and len(offered) > 1 and not has_header and "accept" not in self._skipped_headers:
             raw = {"name": "accept", "in": "header", "schema": {"type": "string", "enum": offered}}
-            plan["parameters"].append(self._add_parameter(inputs, raw))
+            plan["parameters"].append(self._add_parameter(inputs, raw) | {"name": "Accept"})
 
     def _security(self, operation: Node) -> list[str]:
         requirements = operation.get("security", self._root.get("security"))
@@ -176,7 +178,11 @@ class Compiler:
         in_url = [each for each in parameters if each["in"] in ("path", "query", "querystring")]
         plan["parameters"] = [self._add_parameter(inputs, each) for each in in_url]
         body = swagger.request_body(self._root, raw, parameters) or self._documents.follow(raw.get("requestBody"))
-        plan["body"] = Body(self._documents, self._schemas, body).declare(inputs) if body else None
+        # Where the spec speaks of the header, "any bytes" means that the caller says which.
+        names_type = "Content-Type" in text(raw.get("description")) or any(
+            (each["in"], each["name"].lower()) == ("header", "content-type") for each in parameters
+        )
+        plan["body"] = Body(self._documents, self._schemas, body).declare(inputs, names_type) if body else None
         for each in parameters:
             is_own = each["in"] == "header" and each["name"].lower() in self._skipped_headers
             if each["in"] in ("header", "cookie") and not is_own:

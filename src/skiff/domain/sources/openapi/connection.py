@@ -19,11 +19,12 @@ if TYPE_CHECKING:
     from skiff.domain.tools.operation import Catalog
 
 
-def _prepared(ctx: Context, source: Source, call: Call) -> tuple[Request, str, list[dict[str, Any]]]:
+def prepare(ctx: Context, source: Source, call: Call) -> tuple[Request, str, list[dict[str, Any]]]:
     """The request, the API's own address, and the security schemes that the operation takes."""
     plan, home = call.operation.invoke, call.state["server"]
-    if base := base_url(source):
-        for argument, _, _ in plan.get("server", {}).get("variables", {}).values():
+    if "base-url" in source.settings:
+        base = base_url(source)
+        for argument in (variable["argument"] for variable in plan.get("server", {}).get("variables", {}).values()):
             if call.arguments.get(argument) is not None:
                 raise UsageError(f"{argument} is a part of the spec's server URL, which --base-url replaces")
     else:
@@ -47,7 +48,9 @@ class OpenApiConnection(ApiConnection):
         return catalog
 
     def preview(self, ctx: Context, source: Source, call: Call) -> Reply:
-        return self.show(ctx, source, *_prepared(ctx, source, call))
+        keys = [rule["argument"] for rule in call.operation.invoke["parameters"] if "secret" in rule]
+        call.arguments = call.arguments | {key: "***" for key in keys if call.arguments.get(key) is not None}
+        return self.show(ctx, source, *prepare(ctx, source, call))
 
     def call(self, ctx: Context, source: Source, call: Call) -> Reply:
-        return self.send(ctx, source, *_prepared(ctx, source, call), call.options)
+        return self.send(ctx, source, *prepare(ctx, source, call), call.options)

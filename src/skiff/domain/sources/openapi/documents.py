@@ -49,7 +49,8 @@ def _check_nesting(document: object, what: str) -> None:
     # The collector lists the members of a whole level in C, which matters for a spec's million values.
     level = [document]
     for _ in range(limits.NESTING):
-        level = gc.get_referents(*level)
+        if not (level := gc.get_referents(*level)):
+            return
     if any(isinstance(value, dict | list) for value in level):
         raise limits.too_deep(what)
 

@@ -92,7 +92,7 @@ def _fitting(plan: Node, given: Node, chosen: str | None) -> list[Node]:
     declared = {name for variant in variants for name in variant.get("fields") or [variant.get("whole")]}
     if chosen:
         family = media.essence(chosen).partition("/")[0]
-        matches = (media.essence(chosen), f"{family}/*", "*/*")
+        matches = (media.essence(chosen), f"{family}/*", "*/*", media.BYTES)
         exact = [each for each in variants if each["media"] == chosen]
         variants = exact or [each for each in variants if media.essence(each["media"]) in matches]
         if not variants:
@@ -112,7 +112,7 @@ def _fitting(plan: Node, given: Node, chosen: str | None) -> list[Node]:
 def payload(ctx: Context, plan: Node, arguments: Node) -> tuple[str, bytes] | None:
     """The media type and the bytes for the arguments that are not parameters; None if there is no body."""
     given = dict(arguments)
-    chosen = given.pop(plan.get("choice", ""), None) if "choice" in plan else None
+    chosen = given.pop(plan["choice"], None) if "choice" in plan else None
     for variant in plan["variants"]:
         if given.get(variant.get("whole"), "") is None and variant["kind"] != "json":
             del given[variant["whole"]]

@@ -32,6 +32,8 @@ _NONE: frozenset[str] = frozenset()
 
 def _declared_types(raw: Node) -> list[str]:
     declared = raw.get("type")
+    if isinstance(declared, str) and declared in _TYPES:
+        return [declared]
     kinds = [str(kind).lower() if kind else "null" for kind in sequence(declared)] or [text(declared).lower()]
     return [kind for kind in dict.fromkeys("string" if kind == "file" else kind for kind in kinds) if kind in _TYPES]
 
@@ -63,7 +65,8 @@ class Schemas:
         self._pending: list[str] = []
         self._repeats: dict[str, int] = {}
         self._definitions: dict[str, Node] = {}
-        self._converted: dict[int, tuple[Node, Node]] = {}  # holds the source too, so that its identity is not reused
+        # These two hold each source beside its result, so that its identity is not reused.
+        self._converted: dict[tuple[int, frozenset[str]], tuple[Node, Node]] = {}
         self._read_only: dict[int, tuple[Node, frozenset[str]]] = {}
         self._options: dict[str, list[Node]] = {}
         self._scope = Operation("", "", {}, definition=self._definition)
@@ -129,11 +132,9 @@ class Schemas:
         """The result may be shared, so it is never changed. `hidden` is read-only in a schema that this is part of."""
         if not isinstance(raw, dict):
             return {}
-        if hidden:
-            return self._convert(raw, hidden)
-        if id(raw) not in self._converted:
-            self._converted[id(raw)] = raw, self._convert(raw, hidden)
-        return self._converted[id(raw)][1]
+        if (key := (id(raw), hidden)) not in self._converted:
+            self._converted[key] = raw, self._convert(raw, hidden)
+        return self._converted[key][1]
 
     def _convert(self, raw: Node, hidden: frozenset[str]) -> Node:
         schema: Node = {}

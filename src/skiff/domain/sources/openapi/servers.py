@@ -43,29 +43,29 @@ def declare(inputs: Inputs, listed: Any, location: str) -> dict[str, Any]:
             schema["enum"] = list(map(str, raw["enum"]))
         if raw.get("default") is not None:
             schema["default"] = str(raw["default"])
-        schema = described(schema, raw.get("description") or f"in {url}")
-        argument = inputs.add("server", name, schema, required="default" not in schema)
-        variables[name] = argument, schema.get("default"), schema.get("enum", [])
+        about = raw.get("description") or f"in {url}"
+        argument = inputs.add("server", name, described(schema, about), required="default" not in schema)
+        # A variable that more of the host's name follows must not be able to end that name.
+        before, _, after = url.partition(f"{{{name}}}")
+        is_free = after[:1] in ("", "/", "{") or "/" in before.rpartition("//")[2]
+        variables[name] = schema | {"argument": argument, "is_free": is_free}
     base = "https:" if location.startswith("file:") else location  # a file has no host to lend to a relative URL
     return {"url": url, "variables": variables, "base": base}
 
 
-def _value(variable: tuple[str, str | None, list[str]], arguments: dict[str, Any]) -> str:
-    argument, default, choices = variable
-    given: str | None = arguments.get(argument)
-    if given is None or given == default or given in choices:
-        return (default or "") if given is None else given
-    # A variable that stands for a label of a host's name must not be able to end that name.
-    allowed = "/:" if "/" in (default or "/") else ":" if ":" in (default or "") else ""
-    if quote(given, allowed) != given or {".", ".."} & set(given.split("/")):
-        raise UsageError(f"{argument} is a part of the server's URL, and cannot be '{given[:60]}'")
+def _value(variable: dict[str, Any], arguments: dict[str, Any], remote: bool) -> str:
+    given: str | None = arguments.get(variable["argument"])
+    if given is None or given == variable.get("default") or "enum" in variable:
+        return str(variable.get("default", "")) if given is None else given
+    if quote(given, "/:" if variable["is_free"] and not remote else "") != given or {".", ".."} & set(given.split("/")):
+        raise UsageError(f"{variable['argument']} is a part of the server's URL, and cannot be '{given[:60]}'")
     return given
 
 
-def _expanded(server: dict[str, Any], arguments: dict[str, Any]) -> str:
+def _expanded(server: dict[str, Any], arguments: dict[str, Any], remote: bool = False) -> str:
     url: str = server["url"]
     if variables := server["variables"]:
-        url = re.sub(_VARIABLE, lambda name: _value(variables[name[1]], arguments), url)
+        url = re.sub(_VARIABLE, lambda name: _value(variables[name[1]], arguments, remote), url)
     try:
         url = url if "://" in url else urljoin(server["base"], url)
         origin(url)
@@ -78,13 +78,15 @@ def _expanded(server: dict[str, Any], arguments: dict[str, Any]) -> str:
 def default_url(server: dict[str, Any]) -> str:
     """The URL that the spec gives by itself; empty if it gives none."""
     try:
-        return "" if any(variable[1] is None for variable in server["variables"].values()) else _expanded(server, {})
+        return (
+            "" if any("default" not in variable for variable in server["variables"].values()) else _expanded(server, {})
+        )
     except UsageError:
         return ""
 
 
 def chosen_url(server: dict[str, Any], arguments: dict[str, Any], *, remote: bool) -> str:
-    url = _expanded(server, arguments)
+    url = _expanded(server, arguments, remote)
     if remote and server["variables"]:
         try:
             is_moved = origin(url) != origin(_expanded(server, {}))

@@ -1,0 +1,64 @@
+"""Compiling a spec and building its requests in this process."""
+
+import json
+
+from skiff.base.buffers import Buffers
+from skiff.base.context import Context
+from skiff.base.errors import SourceError
+from skiff.base.files import read_given
+from skiff.base.limits import MESSAGE_BYTES
+from skiff.domain.sources.connection import Call
+from skiff.domain.sources.openapi.compiler import Compiler
+from skiff.domain.sources.openapi.connection import prepare
+from skiff.domain.sources.openapi.documents import Documents
+from skiff.domain.sources.source import Source
+from skiff.domain.tools.binding import Flags
+
+
+class _Streams(Buffers):
+    def read_file(self, path):
+        return read_given(path, MESSAGE_BYTES)
+
+
+def _no_network(url):
+    raise SourceError("there is no network here")
+
+
+class Api:
+    def __init__(self, spec, location="file:///spec.json", **options):
+        compiler = Compiler(Documents(json.loads(json.dumps(spec)), location, _no_network), **options)
+        self.catalog = compiler.catalog()
+        self.warnings = list(compiler.warnings)
+        self.operations = {operation.name: operation for operation in self.catalog.operations}
+        for operation in self.catalog.operations:
+            operation.definition = self.catalog.definitions.get
+
+    @property
+    def schema(self):
+        return self.operations["op"].schema
+
+    def request(self, *words, args=None, name="op", remote=False, base_url=None):
+        ctx, operation = Context("/", {}, _Streams(), remote=remote), self.operations[name]
+        source = Source(ctx, "", {}, {"spec": "spec.json"} | ({"base-url": base_url} if base_url else {}))
+        arguments = Flags(operation, list(map(str, words)), ()).arguments(args or {})
+        return prepare(ctx, source, Call(operation, arguments, self.catalog.state, {}))[0]
+
+
+def spec_of(path="/x", method="post", *, schemas=None, root=None, **operation):
+    """A spec with one operation, named `op`."""
+    return {
+        "openapi": "3.0.3",
+        "servers": [{"url": "https://api.test"}],
+        "paths": {path: {method: {"operationId": "op", **operation}}},
+        "components": {"schemas": schemas or {}},
+    } | (root or {})
+
+
+def ref(name):
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def record(*required, **properties):
+    """An object's schema; a property given as a word has that type."""
+    typed = {name: {"type": kind} if isinstance(kind, str) else kind for name, kind in properties.items()}
+    return {"type": "object", "properties": typed, "required": list(required)}
