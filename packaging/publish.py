@@ -25,7 +25,7 @@ def _installer(url, key):
     values = {
         "release_url": url,
         "openssl_key": output("openssl", "pkey", "-in", key, "-pubout"),
-        "ssh_key": " ".join(output("ssh-keygen", "-y", "-f", key).split()[:2]),
+        "ssh_key": " ".join(key.with_suffix(".pub").read_text().split()[:2]),
     }
     if not values["ssh_key"].startswith("ecdsa-sha2-nistp256 "):
         sys.exit("the key must be a P-256 key in PEM form; docs/releasing.md shows how to make one")
@@ -64,6 +64,7 @@ def publish(folder, url, key):
         pem, key = key.read_bytes(), Path(work, "key")  # the original may be a pipe
         key.write_bytes(pem)
         key.chmod(0o600)  # or ssh-keygen refuses it
+        key.with_suffix(".pub").write_text(output("ssh-keygen", "-y", "-f", key))
         (folder / "install.sh").write_text(_installer(url, key))
         archives = {match["target"]: folder / match[0] for match in found}
         (folder / "skiff.rb").write_text(_formula(url, versions.pop(), archives))

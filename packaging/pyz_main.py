@@ -80,7 +80,19 @@ class Importer:
         exec(code, module.__dict__)
 
 
-sys.meta_path.insert(0, Importer)
+class MissingSDK:
+    """Asked last, so only about what this Python lacks."""
+
+    @staticmethod
+    def find_spec(name, path=None, target=None):
+        if name in ("mcp", "mcp_types", "mcp.client.oauth", "anyio", "httpx2"):
+            from skiff.base.errors import ConnectError
+
+            hint = "install it for this Python with: pip install 'mcp>=2.4.1,<2.5'; or use skiff's binary"
+            raise ConnectError("this needs the mcp package, which skiff.pyz does not hold", hint)
+
+
+sys.meta_path = [Importer, *sys.meta_path, MissingSDK]
 
 from skiff.frontdoor import main  # noqa: E402
 

@@ -62,7 +62,7 @@ def write(folder, version, target, destination):
     with tempfile.TemporaryDirectory() as work:
         _write_payload(folder, version, Path(work))
         options = ["-target", _TRIPLES[target], "-O2", "-s", "-Wall", "-Wextra", "-Werror", "-I", work]
-        options += {"musl": ["-dynamic"], "glibc": ["-ldl"]}.get(target.rpartition("-")[2], ["-headerpad", "1000"])
+        options += {"musl": ["-dynamic"], "glibc": ["-ldl"]}.get(target.rpartition("-")[2], ["-Wl,-headerpad,1000"])
         env = os.environ | {"ZIG_GLOBAL_CACHE_DIR": str(BUILD / "zig-cache"), "ZIG_LOCAL_CACHE_DIR": work}
         run(*_compiler(), ROOT / "packaging" / "launcher.c", *options, "-o", destination, env=env)
     if sys.platform == "darwin":

@@ -29,6 +29,19 @@ _REPLACEMENTS = {
     # Without its source, anyio imports all of itself at once.
     "anyio": ("from . import (\n        to_interpreter as to_interpreter,\n    )", ""),
 }
+# Packages whose functions' annotations nothing reads at run time. Pydantic reads its own and the SDK's.
+_SIGNATURES_UNREAD = {
+    "skiff",
+    "anyio",
+    "cryptography",
+    "graphql",
+    "h11",
+    "httpcore2",
+    "httpx2",
+    "jwt",
+    "starlette",
+    "urllib3",
+}
 _OWN_VERSION_READERS = {"httpx2.__version__": "httpx2", "httpcore2": "httpcore2", "toon_format": "toon-format"}
 _SCOPES = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
@@ -85,7 +98,7 @@ def compiled(name, source, is_package):
     _drop_docstrings(tree)
     flags = _take_future_flags(tree)
     defer_imports(name, tree)
-    if name.partition(".")[0] == "skiff":
+    if name.partition(".")[0] in _SIGNATURES_UNREAD and "singledispatch" not in source:
         _drop_signature_annotations(tree)
     if name.partition(".")[0] in LIGHT_OS_USERS:
         _use_light_os(tree)

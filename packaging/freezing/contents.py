@@ -11,6 +11,9 @@ EXCLUDED = [
     # Optional for the libraries that name them.
     *("uvicorn", "click", "python_multipart", "multipart", "cffi", "pycparser", "setuptools", "pkg_resources"),
     *("packaging", "mcp.cli", "httpx2._main", "urllib3.contrib", "pydantic.v1", "pydantic.mypy"),
+    *("pydantic.experimental", "anyio._backends._trio", "httpcore2._backends.trio"),
+    # The SDK's framework for servers. `skiff mcp` uses the layer below it, and deferring.py keeps it from loading.
+    "mcp.server.mcpserver",
     # The SDK's check of results against output schemas, which skiff turns off.
     *("jsonschema", "jsonschema_specifications", "referencing", "rpds", "attr", "attrs"),
     # Compression that skiff never asks a server for.
@@ -21,7 +24,7 @@ EXCLUDED = [
     *("multiprocessing", "concurrent.futures.process", "concurrent.interpreters", "concurrent.futures.interpreter"),
     *("anyio.to_interpreter", "_interpreters", "_interpqueues", "ftplib"),
     *("tkinter", "unittest", "doctest", "pdb", "pydoc", "_pyrepl", "curses", "readline", "xmlrpc", "test"),
-    *("tracemalloc", "statistics"),
+    *("tracemalloc", "statistics", "argparse"),
     *(() if sys.platform == "darwin" else ("ctypes",)),  # truststore reaches the macOS keychain through it
 ]
 
