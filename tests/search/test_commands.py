@@ -3,6 +3,7 @@ import json
 import pytest
 
 from skiff.capabilities.query import query_text
+from skiff.domain.tools.operation import Operation
 from support.indexed import tool
 
 
@@ -51,6 +52,12 @@ def test_narrowing(home):
     assert home.find("orders", kind="skill") == ["refunds"]
     assert home.find("orders", kind="tool") == ["first", "second"]
     assert home.find("orders", source="two") == home.find("orders", source="@two") == ["second"]
+
+
+def test_read_only_leaves_out_the_tools_that_may_change_something(home):
+    home.add_skill("refunds", "Refund orders")
+    home.add_source("api", [tool("orders", "Cancel orders"), Operation("show", "Show orders", {}, read_only=True)])
+    assert sorted(home.find("orders", **{"read-only": True})) == ["refunds", "show"]
 
 
 def test_only_current_catalogs_of_saved_sources_are_searched(home):

@@ -97,9 +97,16 @@ def test_a_projects_link_cannot_expose_other_files(home):
     assert "leads out of the project" in reasons(home)["repo/.claude/skills/leak/SKILL.md"]
 
 
+def test_a_home_folder_under_version_control_is_not_one_project(home):
+    home.write(".git/HEAD", "")
+    link = home.write("work/.claude/skills/leak/keep", "").with_name("SKILL.md")
+    link.symlink_to(home.write("private.txt", "A password"))
+    assert home.names() == []
+
+
 def test_files_that_cannot_be_used_are_named(home):
     home.add_skill("fine", "Works")
-    for name, content in {"huge": "x" * (2 << 20) + "x", "binary": b"\0\1", "empty": ""}.items():
+    for name, content in {"huge": "x" * (2 << 20) + "x", "binary": "Wide".encode("utf-16"), "empty": ""}.items():
         home.write(f".claude/skills/{name}/SKILL.md", content)
     os.mkfifo(home.write(".claude/skills/pipe/keep", "").with_name("SKILL.md"))
     assert home.names() == ["fine"]

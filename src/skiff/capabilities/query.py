@@ -77,6 +77,7 @@ def query(ctx: Context, args: Args) -> list[dict[str, Any]]:
         source = saved_source(ctx, args["source"])
         saved = {source.name: source.saved}
     scope, top = Scope(), args.get("top", _TOP)
+    scope.read_only = "read-only" in args
 
     def among_skills(view: View) -> tuple[list[Hit], bool]:
         scope.skills, scope.skill_words = view.offered, lambda: view.column("vocabulary")

@@ -25,6 +25,7 @@ _BODY, _PARAMETERS, _RETURNED = (0.5, 0.75, 200), (0.4, 0.75, 60), (0.6, 0.5, 25
 _SATURATION = 2.5
 # What a query gains by covering all of a name, all of a summary, and the verb that a tool's summary starts with.
 _NAME_SHARE, _SUMMARY_SHARE, _VERB_SHARE = 0.3, 0.6, 0.1
+_DEPRECATED = 0.85
 _LONGEST_FIELD = 4000
 _LONGEST_SUMMARY = 60  # terms
 _MANY_ITEMS = 40
@@ -70,6 +71,7 @@ class Batch:
     """Items that are stored together: a whole catalog, or the skills that have changed."""
 
     def __init__(self, *, is_catalog: bool) -> None:
+        self.deprecated: set[int] = set()
         self._is_catalog = is_catalog
         self._terms, self._levels = _Terms(), _Levels()
         self._items: list[tuple[int, str, list[list[str]], str, bytes]] = []
@@ -124,7 +126,8 @@ class Batch:
         rows = []
         for id, plain_name, (name, summary, rest), spelt, entry in self._items:
             title = f" {' '.join(name)} | {' '.join(summary)} "
-            outline = title, f" {' '.join(rest[:200])} ", f" {spelt} ", self._shares(name, summary)
+            standing = _DEPRECATED if id in self.deprecated else 1
+            outline = title, f" {' '.join(rest[:200])} ", f" {spelt} ", self._shares(name, summary), standing
             rows.append((id + offset, plain_name, pack(outline), entry))
         db.execute_many("INSERT INTO items VALUES (?, ?, ?, ?)", rows)
         db.execute_many(f"INSERT INTO terms (rowid, tokens) VALUES (? + {offset}, ?)", sorted(self._tokens))

@@ -32,6 +32,7 @@ class Scope:
         self.skills = b""  # 1 at each visible skill's id, counting from 1
         self.skill_words: Callable[[], str] = str  # their vocabulary, read only when a word is not found
         self.catalogs: dict[int, int] = {}  # id: number of tools
+        self.read_only = False  # only the tools that change nothing
 
     @property
     def size(self) -> int:
@@ -41,7 +42,8 @@ class Scope:
         """An SQL condition on an id, with `skills` as its first parameter."""
         return (
             f"CASE WHEN {column} >> {CATALOG_BITS} THEN {column} >> {CATALOG_BITS} IN"
-            f" ({','.join(map(str, self.catalogs))}) ELSE substr(?1, {column}, 1) = x'01' END"
+            f" ({','.join(map(str, self.catalogs))}){f' AND {column} & 1' * self.read_only}"
+            f" ELSE substr(?1, {column}, 1) = x'01' END"
         )
 
 

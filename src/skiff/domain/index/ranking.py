@@ -130,7 +130,7 @@ class _Search:
         directions = self.question.directions()
         judged = {}
         for id, outline in self.db.execute(f"SELECT id, outline FROM items WHERE id IN ({','.join(ids)})"):
-            title, description, spelt, shares = unpack(outline)
+            title, description, spelt, shares, standing = unpack(outline)
             key, met = str(id), 0.0
             score = self.scores.get(key, 0)
             for word, most, matches in found:
@@ -143,7 +143,7 @@ class _Search:
                 score *= _OPPOSITE if opposite in spelt and asked not in spelt else 1
             coverage = sum([shares[term] * covered[term] for term in shares if term in covered])
             judged[id] = (
-                score * (1 + coverage) * (met / total) ** _COORDINATION,
+                score * standing * (1 + coverage) * (met / total) ** _COORDINATION,
                 coverage + met / sum(worth.values() or [1]),
             )
         if len(judged) != len(set(ids)):

@@ -83,20 +83,23 @@ def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, credenti
     rows = []
     prominent: list[str] = []
     spellings: dict[str, list[int]] = {}
-    for at, op in enumerate(operations):
+    places = [2 * at + bool(op.read_only) for at, op in enumerate(operations)]
+    for at, op in zip(places, operations, strict=True):
         op.definition = catalog.definitions.get
         entry = op.name, signature(op), op.description
         returned = op.returns or " ".join(_field_names(op, op.facts.get("outputSchema"), 2))
         details = f"{_parameter_text(op)} {source_title}"
         batch.add(at, entry, op.name, op.description, f"{op.keywords} {source_name}", details, returned)
+        if op.facts.get("deprecated"):
+            batch.deprecated.add(at)
         prominent += op.name, first_sentence(op.description), op.keywords
         rows.append(pack((op.name, op.description, op.schema, op.read_only, op.keywords, op.facts, op.invoke)))
         spellings.setdefault(kebab(op.name), []).append(at)
-    spellings |= {op.name: [at] for at, op in enumerate(operations)}
+    spellings |= {op.name: [at] for at, op in zip(places, operations, strict=True)}
     vocabulary = indexing.vocabulary(prominent)
     parts = [(NAMES, b"", pack([op.name for op in operations])), (VOCABULARY, b"", pack(vocabulary))]
     parts += [(DEFINITION, as_key(name), pack(value)) for name, value in catalog.definitions.items()]
-    parts += [(SPELLING, as_key(spelling), pack(places)) for spelling, places in spellings.items()]
+    parts += [(SPELLING, as_key(spelling), pack(found)) for spelling, found in spellings.items()]
     about = pack((catalog.description, catalog.state, catalog.files, catalog.ttl, credentials))
     row = time.time(), 0, len(operations), about
 
@@ -107,7 +110,7 @@ def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, credenti
         id = _id(db, key)
         first = id_range(id)[0]
         expire(db)
-        db.execute_many("INSERT INTO operations VALUES (?, ?)", list(enumerate(rows, first)))
+        db.execute_many(f"INSERT INTO operations VALUES (? + {first}, ?)", list(zip(places, rows, strict=True)))
         db.execute_many("INSERT INTO parts VALUES (?, ?, ?, ?)", [(id, *part) for part in parts])
         batch.store(db, first)
         return id

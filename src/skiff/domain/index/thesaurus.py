@@ -50,7 +50,7 @@ RELATED = """,
  classify categorize , clean sanitize normalize , dedupe deduplicate duplicate , split divide separate ,
  resize scale , subscribe follow , unsubscribe unfollow , like favorite star , label tag , owner author creator ,
  history past previous , content text body , ad advertising advertisement , geo geospatial geographic gis ,
- login signin logon sso , presentation talk keynote , visitor user , spend cost expense budget , shrink reduce compress ,
+ login signin logon sso , presentation talk keynote , visitor user , spend cost expense budget , shrink reduce ,
  outage incident downtime , crash panic failure , flaky intermittent unreliable , leak expose , backup snapshot ,
  squash combine , meeting standup , vendor supplier , legal contract agreement , hire recruit candidate ,
 """

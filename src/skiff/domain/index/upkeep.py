@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _sqlite3
 import os
+import time
 
 from skiff.base import files
 from skiff.base.errors import SkiffError, TimedOutError
@@ -27,6 +28,7 @@ _TABLES = (
     "VIRTUAL TABLE frequencies USING fts5vocab (terms, row)",
 )
 _MEMORY = ":memory:"
+_ABANDONED_SECONDS = 24 * 3600
 _UNWRITABLE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM")
 
 
@@ -41,6 +43,14 @@ def _inode(path: str) -> int:
 def _discard(path: str) -> None:
     files.remove(f"{path}-journal")
     files.remove(path)
+
+
+def _discard_other_versions(folder: str, own: str) -> None:
+    """Another release may still be installed, so its index stays for as long as it is being written."""
+    for name in os.listdir(folder):
+        stamp = files.stamp(f"{folder}/{name}") if name.startswith("index-") and name != own else ()
+        if stamp and time.time() - stamp[0] / 1e9 > _ABANDONED_SECONDS:
+            files.remove(f"{folder}/{name}")
 
 
 def _can_write(path: str) -> bool:
@@ -61,6 +71,7 @@ def _open(db: Database, path: str, copy_of: str = "") -> _sqlite3.Connection:
     if not connection.execute("PRAGMA schema_version").fetchall()[0][0]:
         if path != _MEMORY:
             os.chmod(path, 0o600)
+            _discard_other_versions(*os.path.split(path))
         connection.execute("PRAGMA synchronous = OFF")
         if os.path.isfile(copy_of):
             _copy(copy_of, connection)

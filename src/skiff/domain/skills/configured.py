@@ -71,7 +71,7 @@ def own_roots(ctx: Context, findings: Findings) -> list[str]:
     skills = config.pop("skills", {})
     folders = skills.pop("roots", []) if isinstance(skills, dict) else None
     folders = [folders] if isinstance(folders, str) else folders
-    if version != FORMAT_VERSION:
+    if str(version) != str(FORMAT_VERSION):
         raise ConfigError(f"{path}: version must be the number {FORMAT_VERSION}", example)
     if not isinstance(folders, list) or not all(map(_is_path, folders)):
         raise ConfigError(f"{path}: skills.roots must be a list of folders", example)

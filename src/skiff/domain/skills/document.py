@@ -21,8 +21,9 @@ def read_text(path: str) -> str:
     if not os.path.isfile(path):  # reading a pipe or a device might never end
         raise UsageError("not a regular file" if os.path.exists(path) else "a link to nothing")
     text = files.read_given(path, SKILL_BYTES).decode("utf-8-sig", "replace")
-    if "\0" in text:
+    if text.count("\0") > 1:
         raise UsageError("not UTF-8 text")
+    text = text.replace("\0", "")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

@@ -52,17 +52,22 @@ class Report:
         self.offered = [skill for skill in self.skills if not skill.opted_out]
 
 
-def stamps(paths: list[str]) -> list[int]:
-    """For each path, a number that changes whenever its file does; 0 if there is none."""
-    found = []
+def stamp_of(status: os.stat_result) -> int:
+    """A number that changes whenever the file does."""
+    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+
+
+def _are_unchanged(stamps: dict[str, int]) -> bool:
+    """0 stands for no file."""
     stat = os.stat
-    for path in paths:
+    for path, known in stamps.items():
         try:
-            status = stat(path)
-            found.append(hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)))
-        except OSError:
-            found.append(0)
-    return found
+            if stamp_of(stat(path)) != known:
+                return False
+        except (OSError, ValueError):
+            if known:
+                return False
+    return True
 
 
 def sidecar(path: str) -> str:
@@ -82,7 +87,7 @@ class View:
         self.key = as_key(key)
         self.offered = b""  # 1 at each offered skill's id, counting from 1
         self.files_read = 0
-        self._watched: tuple[list[str], list[int]] = [], []  # all but the skills' own files, and their stamps
+        self._watched: dict[str, int] = {}  # the stamps of folders and settings files
         self._size = 0
         self._checked = 0.0
         self._is_certain = False
@@ -101,22 +106,23 @@ class View:
     def _is_due(self) -> bool:
         return not 0 <= time.time() - self._checked < _RECHECK_SECONDS
 
-    def _has_new_sidecar(self, path: str) -> bool:
-        return os.access(sidecar(path), os.F_OK) and sidecar(path) not in self._watched[0]
-
     def _is_fresh(self, thorough: bool) -> bool:
-        if not self._load() or stamps(self._watched[0]) != self._watched[1]:
+        if not self._load() or not _are_unchanged(self._watched):
             return False
         if self._size > _MOST_CHECKED and not thorough and not self._is_due:
             return True
-        paths, known = self.column("files")
-        return stamps(paths) == known and not (thorough and any(map(self._has_new_sidecar, paths)))
+        skills, sidecars = self.column("files")
+        if thorough and any(os.access(path, os.F_OK) and path not in sidecars for path in map(sidecar, skills)):
+            return False
+        return _are_unchanged(skills) and _are_unchanged(sidecars)
 
     def confirm(self, id: int, path: str) -> None:
         """Check a skill that is about to be shown, for what a quick look misses."""
         if not self._is_certain:
-            known = self.db.value("SELECT stamp FROM skills WHERE id = ?", id)
-            if stamps([path]) != [known] or self._has_new_sidecar(path):
+            stamps = {path: self.db.value("SELECT stamp FROM skills WHERE id = ?", id)}
+            if os.access(sidecar(path), os.F_OK):
+                stamps[sidecar(path)] = self.column("files")[1].get(sidecar(path))
+            if not _are_unchanged(stamps):
                 raise _OutdatedError
 
     def consult(self, work: Callable[[View], T], *, thorough: bool = False, force: bool = False) -> T:

@@ -66,7 +66,8 @@ def standard(ctx: Context) -> tuple[list[Root], str]:
     project = ctx.repository() or ctx.cwd
     candidates = [(f"{folder}/skills", host, "") for folder, host in _user_folders(ctx)]
     for folder in _project_folders(ctx, project):
-        candidates += [(f"{folder.rstrip('/')}/{name}/skills", host, project) for name, host in _PROJECT_FOLDERS]
+        bound = folder if project == ctx.home else project  # a dotfiles repository does not open up the whole home
+        candidates += [(f"{folder.rstrip('/')}/{name}/skills", host, bound) for name, host in _PROJECT_FOLDERS]
     found = [root for root in candidates if os.access(root[0], os.F_OK)]
     if os.access(f"{settings[2]}/plugins/installed_plugins.json", os.F_OK):  # each project may enable its own
         settings += [project, ctx.cwd if os.access(f"{ctx.cwd}/.claude", os.F_OK) else ""]

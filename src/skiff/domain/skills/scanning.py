@@ -57,6 +57,7 @@ class _Scan:
         self.force = force
         self.findings = Findings()
         self.stamps: dict[str, int] = {}
+        self.sidecars: dict[str, int] = {}
         self.rows = {key: rest for key, *rest in self.db.execute("SELECT key, id, stamp, value FROM skills")}
         self.unseen = set(self.rows)
         taken = {id for id, _, _ in self.rows.values()}
@@ -125,7 +126,7 @@ class _Scan:
     def opts_out_beside(self, path: str) -> bool:
         if not os.access(path := sidecar(path), os.F_OK):
             return False
-        self.findings.watch(path)
+        self.sidecars[path] = settled_stamp(path)
         try:
             return document.sidecar_opts_out(document.read_text(path))
         except SkiffError:
@@ -168,16 +169,15 @@ class _Scan:
         mask = bytearray(max((found.id for found in offered), default=0))
         for found in offered:
             mask[found.id - 1] = 1
-        watched = self.findings.watched
         skills = [
             (file.name, file.description, file.path, file.front_bytes, opted_out, root.folder, root.host)
             for _, file, root, opted_out in chosen
         ]
         row = (
-            ((list(watched), list(watched.values())), bytes(mask), len(self.stamps)),
+            (self.findings.watched, bytes(mask), len(self.stamps)),
             (len(offered), sorted(self.findings.skipped.items()), shadowed),
             indexing.vocabulary([f"{file.name} {file.description} {file.tags}" for _, file, _, _ in offered]),
-            (list(self.stamps), list(self.stamps.values())),
+            (self.stamps, self.sidecars),
             (skills, [root[:2] for root in roots]),
         )
         self.db.execute("REPLACE INTO views VALUES (?, ?, ?, ?, ?, ?, ?)", self.view.key, began, *map(pack, row))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from skiff.domain.skills.library import stamps
+from skiff.domain.skills.library import stamp_of
 
 _DEEPEST = 6
 _MOST_FOLDERS = 2000  # under one root, not counting the skills' own
@@ -15,13 +15,13 @@ _NOT_ENTERED = ("node_modules", "__pycache__")
 
 def settled_stamp(path: str) -> int:
     """The file's stamp; or one that matches nothing, if it is so new that another change might leave it the same."""
-    [stamp] = stamps([path])
     try:
-        changed = os.stat(path).st_ctime_ns
+        status = os.stat(path)
     except OSError:
-        return stamp
+        return 0
+    changed = status.st_ctime_ns
     tick = 10_000_000 if changed % 1_000_000_000 else 2_000_000_000  # some file systems count in seconds
-    return UNSETTLED if 0 <= time.time_ns() - changed < tick else stamp
+    return UNSETTLED if 0 <= time.time_ns() - changed < tick else stamp_of(status)
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -32,7 +32,7 @@ class Findings:
     """What a scan has looked at. Each stamp is taken before its file is read, so no change can slip between."""
 
     def __init__(self) -> None:
-        self.watched: dict[str, int] = {}  # all but the skills' own files
+        self.watched: dict[str, int] = {}  # folders and settings files
         self.skipped: dict[str, str] = {}
 
     def watch(self, path: str) -> None:
