@@ -143,6 +143,12 @@ def test_what_credentials_supply_is_not_asked_for():
     assert (list(schema["properties"]), "required" in schema) == (["key", "X-API-Key", "color"], False)
 
 
+def test_a_place_is_read_in_any_letter_case_and_an_unknown_one_is_reported():
+    api = api_with(parameter("Query"), parameter("url", "lost"))
+    assert api.request("--color", "a").target == "/x?color=a"
+    assert ["lost" in warning for warning in api.warnings] == [True]
+
+
 def test_defaults_are_not_filled_in():
     assert api_with(parameter("query", schema={"type": "integer", "default": 30})).request().target == "/x"
 

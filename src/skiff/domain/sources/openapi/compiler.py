@@ -110,10 +110,12 @@ class Compiler:
         """The path's variables in order, then the rest. An operation's own override its path's."""
         found: dict[tuple[str, str], Node] = {}
         for raw in map(self._follow, [*sequence(item.get("parameters")), *sequence(operation.get("parameters"))]):
-            name, place = raw.get("name"), text(raw.get("in"))
+            name, place = raw.get("name"), text(raw.get("in")).lower()
             name = str(name) if isinstance(name, str | int) else ""
-            if name or place == "body":
+            if place == "body" or (name and (place in _DEFAULT_STYLES or place == "formdata")):
                 found[place, name.lower() if place == "header" else name] = raw | {"name": name, "in": place}
+            elif raw:
+                self._warn(f"a parameter of {path} has the name '{name}' and the place '{place}'; it is left out")
         variables = []
         for written in dict.fromkeys(_VARIABLE.findall(path.partition("#")[0])):
             name = written if ("path", written) in found else written.strip("+*") or written

@@ -70,7 +70,8 @@ def parse(data: bytes, location: str, what: str) -> Any:
     except RecursionError:
         raise limits.too_deep(what) from None
     except ValueError as error:
-        raise ValueError(f"{what} is not valid {'JSON' if is_json else 'YAML'}: {error}") from None
+        expected = "JSON" if is_json else "JSON or YAML" if location.lower().endswith(".json") else "YAML"
+        raise ValueError(f"{what} is not valid {expected}: {error}") from None
     _check_nesting(document, what)
     return document
 

@@ -48,7 +48,7 @@ def request_body(root: Node, operation: Node, parameters: list[Node]) -> Node:
             # A form is never described by a body parameter, unless nothing else is on offer.
             media = [each for each in consumes if essence(each) not in (FORM, MULTIPART)] or consumes or [JSON]
             return raw | {"content": {each: {"schema": raw.get("schema")} for each in media}}
-    form = {raw["name"]: raw for raw in parameters if raw["in"] == "formData"}
+    form = {raw["name"]: raw for raw in parameters if raw["in"] == "formdata"}
     if not form:
         return {}
     required = [name for name, raw in form.items() if raw.get("required") is True]
