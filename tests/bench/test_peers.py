@@ -25,7 +25,7 @@ def mcp2cli():
 
 @pytest.fixture(scope="module")
 def mcporter():
-    return [shutil.which("node"), packages.npm(MCPORTER) / "dist" / "cli.js"]
+    return [packages.node(24), packages.npm(MCPORTER) / "dist" / "cli.js"]
 
 
 def run(skiff, *command):

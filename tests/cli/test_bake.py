@@ -33,6 +33,21 @@ def test_create_update_and_remove(skiff, api):
     assert skiff("bake", "list", "--json").json == skiff("query", "write", "--json").json == []
 
 
+def test_saved_headers_do_not_follow_an_update_to_another_origin(skiff, api, serve):
+    skiff.env |= {"OLD": "old", "NEW": "new"}
+    second, third = serve(), serve()
+    skiff("bake", "create", "a", *api, "--auth-header", "X-Old:env:OLD")
+    assert "dropped --auth-header X-Old:env:OLD" in skiff("bake", "update", "a", "--base-url", second.url).err
+    skiff("@a", "read")
+    skiff("bake", "update", "a", "--auth-header", "X-Old:env:OLD")
+    skiff("bake", "update", "a", "--base-url", f"{second.url}/v2")
+    skiff("@a", "read")
+    skiff("bake", "update", "a", "--base-url", third.url, "--auth-header", "X-New:env:NEW")
+    skiff("@a", "read")
+    sent = [(request.headers["X-Old"], request.headers["X-New"]) for request in second.requests + third.requests]
+    assert sent == [(None, None), ("old", None), (None, "new")]
+
+
 @pytest.mark.parametrize("name", ["../x", "a b", "", "é", "x" * 65])
 def test_a_name_must_be_plain(skiff, api, name):
     assert "cannot be a name" in skiff("bake", "create", name, *api, status=2).err

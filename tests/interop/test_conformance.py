@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from support.packages import npm
+from support.packages import node, npm
 
 SUITE = "@modelcontextprotocol/conformance@0.2.0-alpha.12"
-NODE = "node@22.24.0"  # the suite crashes on Node 20
+NODE = 22  # the suite crashes on Node 20
 REVISION = "2026-07-28"
 ADAPTER = Path(__file__).with_name("conformance_adapter.py")
 EXPECTED_FAILURES = {"auth/dpop", "auth/dpop-nonce"}  # the SDK has no DPoP
@@ -31,7 +31,7 @@ def isolation():
 
 
 def conformance(*arguments):
-    command = [*isolation(), npm(NODE) / "bin" / "node", npm(SUITE) / "dist" / "index.js", *arguments]
+    command = [*isolation(), node(NODE), npm(SUITE) / "dist" / "index.js", *arguments]
     return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=120)
 
 

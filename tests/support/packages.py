@@ -2,6 +2,7 @@
 
 import fcntl
 import re
+import shutil
 import subprocess
 import sys
 
@@ -34,6 +35,24 @@ def pip(pin, *more):
     """The `bin` folder of a virtual environment that has the package `name==version`."""
     install = ["bin/python", "-m", "pip", "install", "--quiet", pin, *more]
     return _installed(pin, [sys.executable, "-m", "venv", "."], install) / "bin"
+
+
+def node(major):
+    """Node.js of at least this version: the machine's own if it is, else conda-forge's."""
+    if int(subprocess.check_output(["node", "--version"])[1:].split(b".")[0]) >= major:
+        return shutil.which("node")
+    create = [
+        "micromamba",
+        "create",
+        "--yes",
+        "--quiet",
+        "--prefix",
+        "./env",
+        "--override-channels",
+        "-c",
+        "conda-forge",
+    ]
+    return _installed(f"nodejs={major}", [*create, f"nodejs={major}"]) / "env" / "bin" / "node"
 
 
 def github_spec():

@@ -10,6 +10,7 @@ from skiff.base.errors import UsageError
 from skiff.base.secrets import split_reference
 from skiff.base.urls import origin
 from skiff.domain.sources.oauth import logins
+from skiff.domain.sources.settings import APPLIES_TO, masked
 from skiff.domain.sources.source import SECRET_OPTIONS, kind_of
 
 if TYPE_CHECKING:
@@ -71,6 +72,10 @@ def _has_moved(before: Settings, after: Settings) -> bool:
     if "origin" in before and "origin" in after:
         return bool(before["origin"] != after["origin"])
     return any(before.get(option) != after.get(option) for option in _ADDRESSES)
+
+
+def _spec_host(settings: Settings) -> list[str]:
+    return str(settings.get("spec", "")).split("/")[:3] if "://" in settings.get("spec", "") else []
 
 
 def _change(ctx: Context, name: str, edit: Callable[[Settings | None], Settings | None]) -> None:
@@ -148,7 +153,19 @@ def save(ctx: Context, name: str, settings: Settings, *, replace: bool) -> bool:
 
 
 def update(ctx: Context, name: str, given: Settings, unset: list[str]) -> None:
-    _change(ctx, name, lambda saved: saved and _with_origin(_merged(saved, given, unset)))
+    def edit(saved: Settings | None) -> Settings | None:
+        if saved is None:
+            return None
+        settings = _with_origin(_merged(saved, given, unset))
+        moved = {"auth-header": _has_moved(saved, settings), "spec-header": _spec_host(saved) != _spec_host(settings)}
+        left = [option for option in moved if moved[option] and option in saved and option not in unset]
+        for option in left:
+            if option not in given:
+                shown = ", ".join(masked(saved)[option])
+                ctx.note(f"dropped --{option} {shown}, which was for another address; give it again if it holds there")
+        return _with_origin(_merged(saved, given, unset + left))
+
+    _change(ctx, name, edit)
     _retire(ctx, name)
 
 
@@ -169,10 +186,11 @@ def pin_origin(ctx: Context, name: str, found: str) -> str:
 
 def _merged(saved: Settings, given: Settings, unset: list[str]) -> Settings:
     """The options after `bake update`. Headers and variables are replaced by name, all else by option."""
-    from skiff.domain.sources.settings import APPLIES_TO
-
     kind = kind_of(given) or kind_of(saved)
-    dropped = {*unset, *([kind_of(saved), "origin"] if kind_of(given) else []), *(["origin"] * ("base-url" in unset))}
+    dropped = {*unset, *([kind_of(saved)] if kind_of(given) else [])}
+    # Another spec is no reason to trust the server that it names.
+    if "base-url" in unset or (kind_of(given) and not kind == kind_of(saved) == "spec"):
+        dropped.add("origin")
     settings = {
         key: value for key, value in saved.items() if key not in dropped and kind in APPLIES_TO.get(key, [kind])
     }
