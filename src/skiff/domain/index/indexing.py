@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _NAME, _SUMMARY, _DESCRIPTION, _KEYWORDS = (4.0, 0.5, 3), (2.0, 0.5, 10), (1.0, 0.6, 30), (1.0, 0.5, 5)
 _BODY, _PARAMETERS, _RETURNED = (0.5, 0.75, 200), (0.4, 0.75, 60), (0.6, 0.5, 25)
 _SATURATION = 2.5
+_LEAST_NORM = 0.75  # or a word in a two-line body would count as much as one in a description
 # What a query gains by covering all of a name, all of a summary, and the verb that a tool's summary starts with.
 _NAME_SHARE, _SUMMARY_SHARE, _VERB_SHARE = 0.3, 0.6, 0.1
 _DEPRECATED = 0.85
@@ -97,7 +98,7 @@ class Batch:
             (self._read(keywords), _KEYWORDS),
             *zip(outline, (_NAME, _SUMMARY, _DESCRIPTION), strict=True),
         ):
-            weight /= 1 - lengthwise + lengthwise * len(terms) / usual
+            weight /= max(1 - lengthwise + lengthwise * len(terms) / usual, _LEAST_NORM)
             for term in terms:
                 weights[term] = weights.get(term, 0) + weight
         if self._is_catalog:

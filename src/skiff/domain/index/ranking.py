@@ -22,7 +22,7 @@ _CANDIDATES = 20
 _SHORT_QUERY = _FEW = 3
 _FAINTEST_STAND_IN = "m"  # a mention in passing counts only for the very term that was typed
 # What another term counts for, against the one that was typed.
-_SYNONYM, _COMPOUND, _GUESS, _IMPLIED, _RELATED = 0.8, 0.8, 0.7, 0.7, 0.6
+_SYNONYM, _COMPOUND, _GUESS, _IMPLIED, _RELATED = 0.8, 0.8, 0.7, 0.7, 0.4
 _PAIR_IN_TITLE, _PAIR_IN_DESCRIPTION, _SAME_FORM = 0.5, 0.3, 0.1
 _OPPOSITE, _COORDINATION = 0.5, 0.3
 _WEAK = 0.6
@@ -94,7 +94,7 @@ class _Search:
             if other == stem or not (other in terms or (other in self.covered and other not in compounds)):
                 worth = likeness * min(rarity[stem], rarity[other]) * terms[stem].weight
                 credits += [(weight * worth, ids) for weight, ids in rows[other]]
-                self.covered[other] = max(likeness, self.covered.get(other, 0))
+                self.covered[other] = max(likeness**2, self.covered.get(other, 0))
         best = {id: credit for credit, ids in sorted(credits) for id in ids}
         self.matches[stem], self.worth[stem] = best, rarity[stem] * terms[stem].weight
         sums = {id: best[id] + self.scores[id] for id in best.keys() & self.scores.keys()}
