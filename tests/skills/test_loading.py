@@ -28,6 +28,7 @@ def test_sync_names_what_it_skipped_and_what_is_hidden(skiff):
 
 
 def test_a_folder_name_that_is_not_text(skiff):
-    skiff.write(".claude/skills/caf\udce9/SKILL.md", "Brew coffee")
+    skiff.write(".claude/skills/-caf\udce9/SKILL.md", "Brew coffee")
     [hit] = skiff("query", "coffee", "--json").json
+    assert hit["name"] == "caf_"
     assert skiff("load", hit["name"]).out.startswith("Brew coffee")

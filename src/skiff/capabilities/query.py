@@ -52,16 +52,25 @@ def _without_last_option(signature: str) -> str:
 
 
 def _fit(tools: list[dict[str, Any]]) -> None:
-    """Shorten signatures, the worst hit's first, and then summaries."""
-    over = len(encode(jsonio.dumps(tools))) - _BYTES_PER_TOOL * max(len(tools), _TOP)
+    """Give up optional parameters, then words of summaries, then the ends of signatures; the worst hit's first."""
+
+    def size(value: object) -> int:
+        return len(encode(jsonio.dumps(value)))
+
+    def shorten(tool: dict[str, Any], field: str, text: str) -> None:
+        nonlocal over
+        over -= size(tool[field]) - size(text)
+        tool[field] = text
+
+    over = size(tools) - _BYTES_PER_TOOL * max(len(tools), _TOP)
     for tool in reversed(tools):
         while over > 0 and (shorter := _without_last_option(tool["signature"])) != tool["signature"]:
-            over -= len(tool["signature"]) - len(shorter)
-            tool["signature"] = shorter
-    for tool in reversed(tools):
-        if over > 0 and len(about := tool["description"]) > 40:
-            tool["description"] = one_line(about, max(len(about) - over - 2, 40))
-            over -= len(about) - len(tool["description"]) - 2
+            shorten(tool, "signature", shorter)
+    # The best hit always shows all that it requires.
+    for field, least, among in (("description", 40, tools), ("signature", 80, tools[1:])):
+        for tool in reversed(among):
+            if over > 0:
+                shorten(tool, field, one_line(tool[field], max(len(tool[field]) - over - 2, least)))
 
 
 def query(ctx: Context, args: Args) -> list[dict[str, Any]]:

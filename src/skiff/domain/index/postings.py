@@ -16,7 +16,7 @@ LEVELS = "abcdefghijklmnopqrstuvwxyz"  # strongest first
 LEVEL_STEP = 0.88
 _WEIGHTS = {letter: LEVEL_STEP**at for at, letter in enumerate(LEVELS)}
 NAMING, PROMINENT = 0.5, 0.33  # about the least that a term weighs in a name, and in a summary
-_ROOM = 150  # past about this many postings, a common term's faint ones are not read
+_ROOM = 80  # past about this many postings, a common term's faint ones are not read
 _TERMS_AT_ONCE = 400
 
 

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from skiff.domain.index.database import Database
     from skiff.domain.index.postings import Scope
 
-_CANDIDATES = 20
+_CANDIDATES = 16
 _SHORT_QUERY = _FEW = 3
-_FAINTEST_STAND_IN = "m"  # a mention in passing counts only for the very term that was typed
+_FAINTEST_STAND_IN = "k"  # a mention in passing counts only for the very term that was typed
 # What another term counts for, against the one that was typed.
 _SYNONYM, _COMPOUND, _GUESS, _IMPLIED, _RELATED = 0.8, 0.8, 0.7, 0.7, 0.4
 _PAIR_IN_TITLE, _PAIR_IN_DESCRIPTION, _SAME_FORM = 0.5, 0.3, 0.1

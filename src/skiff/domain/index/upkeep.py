@@ -53,15 +53,15 @@ def _discard_other_versions(folder: str, own: str) -> None:
             files.remove(f"{folder}/{name}")
 
 
-def _can_write(path: str) -> bool:
+def _can_write(path: str, attempts: int = 3) -> bool:
     """Asked by trying, because a sandbox may refuse what the permissions allow."""
     probe = f"{path}.{os.urandom(6).hex()}.tmp"
     try:
         files.private_folder(os.path.dirname(path))
         os.close(os.open(probe, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
         files.remove(probe)
-    except OSError:
-        return False
+    except OSError as error:  # the cache may have been deleted at this very moment
+        return isinstance(error, FileNotFoundError) and attempts > 1 and _can_write(path, attempts - 1)
     return os.access(path, os.R_OK | os.W_OK) or not os.path.lexists(path)
 
 

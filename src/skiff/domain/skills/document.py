@@ -111,6 +111,11 @@ def _is_slug(name: str) -> bool:
     return len(name) <= _LONGEST_NAME and name[:1].isalnum() and letters.isalnum() and name == name.lower()
 
 
+def _typeable(folder: str) -> str:
+    """A name that `load` can be given: one that is text, and is not taken for an option or a source."""
+    return "".join(letter if letter.isprintable() else "_" for letter in folder).lstrip("-@") or "_"
+
+
 class Document:
     def __init__(self, text: str, folder: str) -> None:
         front, self.body = split(text)
@@ -119,7 +124,7 @@ class Document:
             entries = _entries("\n".join(f"{key}: {jsonio.dumps(value)}" for key, value in flow.items()))
         self.front_bytes = len(front.encode())
         self.title = _text(entries.get("name", ""))
-        self.name = self.title if _is_slug(self.title) else folder
+        self.name = self.title if _is_slug(self.title) else _typeable(folder)
         self.description = _text(entries.get("description", "")) or self._first_line()
         self.when_to_use = _text(entries.get("when-to-use", ""))
         self.tags = _tags(entries)
