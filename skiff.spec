@@ -16,7 +16,7 @@ found = Analysis(
 )
 base_library = next(path for place, path, _ in found.datas if place == "base_library.zip")
 modules = archive.base_modules(base_library) | {name: path for name, path, _ in found.pure}
-binaries = [contents.without_build_prefix(work, *entry) for entry in found.binaries]
+binaries = [contents.without_build_prefix(work, *contents.preferring_own(*entry)) for entry in found.binaries]
 data = [entry for entry in found.datas if contents.is_read_at_run_time(entry[0])]
 notices = work / "THIRD-PARTY-LICENSES.txt"
 notices.write_text(licences.of_bundle(modules, [place for place, _, kind in binaries if kind == "BINARY"]), "utf-8")

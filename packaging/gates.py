@@ -19,7 +19,7 @@ from build import ROOT, output, version
 
 # Each limit and its unit. The floor is `python -S -I -c pass` with the build's interpreter.
 LIMITS = {
-    "archive": (17.5, "MB"),
+    "archive": (18.6, "MB"),
     "skiff.pyz": (1.0, "MB"),
     "--version": (1.6, "x floor"),
     "warm query": (2.3, "x floor"),

@@ -91,7 +91,8 @@ class ExtensionLoader:
 
 sys.frozen = True
 sys.meta_path.insert(0, Importer)
-gc.set_threshold(YOUNG_OBJECTS)
+if not {"__session", "mcp"} & {*sys.argv}:  # these last, and their garbage would pile up
+    gc.set_threshold(YOUNG_OBJECTS)
 
 if sys.argv[1:] == ["__selftest"]:
     from selftest import main

@@ -42,6 +42,12 @@ def is_read_at_run_time(place):
     return place != "base_library.zip" and ".dist-info/" not in place
 
 
+def preferring_own(place, path, kind):
+    """A wheel that needs libgcc finds the system's, which may need a newer glibc than the interpreter's copy does."""
+    own = Path(sys.base_prefix, "lib", place)
+    return place, str(own.resolve()) if kind == "BINARY" and own.is_file() else path, kind
+
+
 def without_build_prefix(work, place, path, kind):
     """The entry of a library, with OpenSSL no longer looking in the build's folders.
 
