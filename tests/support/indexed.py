@@ -1,0 +1,72 @@
+"""Skills and catalogs in an index, driven in this process."""
+
+from skiff.base.context import Context
+from skiff.base.stores import SAVED_SOURCES
+from skiff.capabilities.query import query
+from skiff.domain.index import catalogs
+from skiff.domain.index.database import with_index
+from skiff.domain.skills.library import report
+from skiff.domain.sources.source import fingerprint
+from skiff.domain.tools.operation import Catalog, Operation
+
+
+class _Notes(list):
+    def write_error(self, data):
+        self.append(data.decode())
+
+
+def tool(name, description="", **properties):
+    return Operation(name, description, {"type": "object", "properties": properties})
+
+
+class Home:
+    """A home folder. Each `run` is one command, with a context of its own."""
+
+    def __init__(self, path):
+        self.path = path
+        self.cwd = path / "work"
+        self.cwd.mkdir(parents=True, exist_ok=True)
+        self.env = {"HOME": str(path), "XDG_RUNTIME_DIR": str(path)}
+        self.notes = _Notes()
+
+    def write(self, name, content):
+        path = self.path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def add_skill(self, name, description, body="Do it.", root=".claude/skills", front=""):
+        text = f"---\nname: {name}\ndescription: {description}\n{front}---\n{body}\n"
+        return self.write(f"{root}/{name}/SKILL.md", text)
+
+    def run(self, work, *arguments, **traits):
+        ctx = Context(str(self.cwd), self.env, self.notes, **traits)
+        try:
+            return work(ctx, *arguments)
+        finally:
+            ctx.resources.close()
+
+    def in_index(self, work):
+        return self.run(with_index, work)
+
+    def store(self, key, operations, mark="", **traits):
+        return self.in_index(lambda db: catalogs.replace(db, key, mark, Catalog(operations, **traits), ""))
+
+    def add_source(self, name, operations):
+        """Save a source, with this catalog as if it had been fetched."""
+        settings = {"mcp-stdio": f"never-run-{name}"}
+        self.write(".config/skiff/.keep", "")
+        self.run(lambda ctx: SAVED_SOURCES.write(ctx, SAVED_SOURCES.read(ctx) | {name: settings}))
+        return self.store(f"@{name}", operations, fingerprint(settings))
+
+    def query(self, text, **options):
+        return self.run(query, {"text": [text], **options})
+
+    def find(self, text, **options):
+        return [hit["name"] for hit in self.query(text, **options)]
+
+    def report(self):
+        return self.run(report)
+
+    def names(self):
+        return [skill.name for skill in self.report().offered]
