@@ -57,12 +57,13 @@ def _fit(tools: list[dict[str, Any]]) -> None:
     def size(value: object) -> int:
         return len(encode(jsonio.dumps(value)))
 
+    over = size(tools) - _BYTES_PER_TOOL * max(len(tools), _TOP)
+
     def shorten(tool: dict[str, Any], field: str, text: str) -> None:
         nonlocal over
         over -= size(tool[field]) - size(text)
         tool[field] = text
 
-    over = size(tools) - _BYTES_PER_TOOL * max(len(tools), _TOP)
     for tool in reversed(tools):
         while over > 0 and (shorter := _without_last_option(tool["signature"])) != tool["signature"]:
             shorten(tool, "signature", shorter)
