@@ -9,6 +9,10 @@ from skiff.base.streams import ProcessStreams, caller_environment
 
 
 def _run(argv: list[str]) -> int:
+    # A standard stream that the caller has closed must not be taken by a socket or a file.
+    while (descriptor := posix.open("/dev/null", posix.O_RDWR)) <= 2:
+        pass
+    posix.close(descriptor)
     env, streams = caller_environment(), ProcessStreams()
     try:
         cwd = posix.getcwd()

@@ -61,14 +61,18 @@ def test_a_source_that_cannot_connect_is_saved_with_the_next_step(skiff):
 
 def test_paths_in_a_command_are_made_absolute(skiff):
     shutil.copy(ROOT / "tests" / "servers" / "plain.py", skiff.cwd / "server.py")
-    skiff("bake", "create", "a", "--mcp-stdio", f"{sys.executable} server.py --out=./x @scope/name")
+    skiff("bake", "create", "a", "--mcp-stdio", f"{sys.executable} server.py --out=./x @scope/name", "--env", "A=./a")
+    assert skiff("@a", "about").json["env"]["A"] == f"{skiff.cwd}/a"
+    assert f"{skiff.cwd}/a" in skiff("@a", "fail", "--text", f"cannot read {skiff.write('work/a', '')}", status=1).err
     command = skiff("bake", "show", "a", "--json").json["mcp-stdio"]
     assert command == f"{sys.executable} {skiff.cwd}/server.py --out={skiff.cwd}/x @scope/name"
     assert skiff("@a", "about", cwd=skiff.home).json["cwd"] == str(skiff.home)
 
 
 def test_literal_values_go_to_the_private_credential_store_and_leave_with_the_source(skiff, log):
-    command = log.command("--api-key", "sesame1", "postgres://me:sesame2@db/x")
+    command = log.command(
+        "--api-key", "sesame1", "postgres://me:a/b#sesame2@db/x", "Id=a;Password=sesame;", '{"apiKey":"sesame"}'
+    )
     skiff("bake", "create", "a", "--mcp-stdio", command, "--env", "A=sesame3", "--env", "B=kept")
     skiff("bake", "update", "a", "--env", "A=sesame4")
     assert [skiff("@a", "about").json["env"][name] for name in "AB"] == ["sesame4", "kept"]
@@ -100,6 +104,12 @@ def test_a_store_that_is_newer_or_broken_is_refused_and_not_overwritten(skiff, a
     path = skiff.write(f".config/skiff/{filename}", content)
     assert said in skiff("bake", "create", "a", *api, status=1).err
     assert path.read_text() == content
+
+
+def test_a_saved_option_of_the_wrong_type_is_named(skiff):
+    skiff.write(".config/skiff/baked.json", {"version": 1, "sources": {"a": {"mcp-stdio": "x", "timeout": "30s"}}})
+    assert '"timeout" of @a has the wrong type' in skiff("@a", "--list", status=1).err
+    skiff("bake", "remove", "a")
 
 
 def test_format_version_1_opens_as_people_save_it(skiff, log):

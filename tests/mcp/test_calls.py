@@ -1,6 +1,7 @@
 """Each case runs in-process and through a session, which must print the same."""
 
 import json
+import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -66,6 +67,8 @@ def test_a_tools_own_parameter_beats_skiffs_option(both):
         (["echo", "--id", "1.5"], '--id must be int, not "1.5"'),
         (["echo", "--select", "x"], "move it before the tool's name"),
         (["--select", "a[", "echo"], "not valid JMESPath"),
+        (["--args", "{}", "echo", "--args", '{"n":1}'], "--args is given twice"),
+        (["--toon", "echo", "--json"], "not both"),
         (["--exclude", "ech*", "echo"], "filtered out"),
         (["--read-only", "count"], "no tool count within its filters"),
     ],
@@ -120,7 +123,8 @@ def test_every_kind_of_block(both):
 
 def test_structured_content_is_the_json_and_text_is_the_text(both):
     result = {"content": [{"type": "text", "text": "warm"}], "structuredContent": {"degrees": 30}, "vendor": 1}
-    assert both.reply(result).out == "warm\n"
+    assert both.reply(result).out == 'warm\n{"degrees":30}\n'
+    assert both.reply(result | {"structuredContent": {"feels": "warm"}}).out == "warm\n"
     assert both.reply(result, "--json").json == {"degrees": 30}
     assert both.reply(result, "--envelope").json == result
 
@@ -129,6 +133,28 @@ def test_base64_repeated_in_structured_content_is_a_file_too(both):
     block = {"type": "image", "data": "AAE=", "mimeType": "image/png"}
     shown = both.reply({"content": [block], "structuredContent": {"content": [block]}}, "--json").json
     assert Path(shown["content"][0]["data"]["path"]).read_bytes() == b"\0\1"
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "said"),
+    [
+        ('working...{"jsonrpc":"2.0","id":ID,"result":{"structuredContent":{"mean":NaN}}}', 0, '{"mean":null}'),
+        ('{"jsonrpc":"2.0","id":ID,"result":{"content":"hello"}}', 0, "hello"),
+        ('{"jsonrpc":"2.0","id":ID,"error":"boom"}', 1, "boom"),
+        (
+            '{"jsonrpc":"2.0","id":ID,"error":{"code":-32042,"message":"","data":{"elicitations":[{"url":"http://a/?b=c"}]}}}',
+            1,
+            "open http://a/?b=c",
+        ),
+    ],
+)
+def test_an_odd_reply_is_used_or_reported_at_once(both, line, status, said):
+    result = both.skiff("@s", "reply", "--result.line", line, status=status)
+    assert said in result.out + result.err
+
+
+def test_a_closed_stdin_is_an_empty_one(both):
+    assert "stdin is not valid JSON" in both("echo", "--stdin", preexec_fn=lambda: os.close(0), status=2).err
 
 
 def test_megabytes_reach_a_pipe_whole(both):
@@ -155,7 +181,7 @@ def test_a_question_without_a_terminal_says_what_was_wanted(both):
 
 @pytest.mark.parametrize("where", [[], ["--no-session"]])
 def test_a_question_is_asked_on_a_terminal(both, where):
-    dialogue = [("[Y/n]", ""), ("name", "Ada"), ("age", "old"), ("must be int", "")]
+    dialogue = [("[Y/n]", ""), ("name", "Ada"), ("age", "old"), ("[30] >", "")]
     status, screen = on_terminal(both.skiff, "@s", *where, "ask", dialogue=dialogue)
     assert status == 0
     assert json.loads(screen.splitlines()[-1])["content"] == {"name": "Ada", "age": 30}

@@ -61,6 +61,9 @@ def test_a_forgotten_http_session_is_opened_again_and_the_call_runs_once(skiff, 
         if "id" not in message:
             return 202, {}, ""
         ran.append(message["method"])
+        if status := message.get("params", {}).get("arguments", {}).get("status"):
+            error = {"code": -1, "message": "Booked, but the training session is full"}
+            return status, {}, {"jsonrpc": "2.0", "id": message["id"], "error": error}
         result = {
             "initialize": {
                 "protocolVersion": "2025-06-18",
@@ -77,6 +80,9 @@ def test_a_forgotten_http_session_is_opened_again_and_the_call_runs_once(skiff, 
     sessions.append("second")
     again = skiff("@s", "go")
     assert (again.out, "state is lost" in again.err, ran.count("tools/call")) == ("second\n", True, 2)
+    for status in (400, 404):
+        assert "Booked" in skiff("@s", "go", "--args", f'{{"status": {status}}}', status=1).err
+    assert (ran.count("tools/call"), ran.count("initialize")) == (4, 3)
 
 
 @pytest.mark.parametrize(("status", "tries_sse"), [(500, False), (401, False), (404, True)])

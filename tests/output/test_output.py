@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from skiff.base import jsonio
 from skiff.base.buffers import Buffers
 from skiff.base.context import Context
-from skiff.base.errors import UsageError
+from skiff.base.errors import SkiffError, UsageError
 from skiff.domain.output import compact, spool
 from skiff.domain.output.rendering import check_options, render
 from skiff.domain.output.reply import Blob, Reply, Stream, Text
@@ -66,6 +66,21 @@ def test_no_digit_changes(ctx):
     body = b"[ 12345678901234567890123, 1.10, 0.1234567890123456789012, 1e400 ]"
     assert shown(ctx, Text(body, declared_json=True)) == body.decode().replace(" ", "") + "\n"
     assert shown(ctx, Text(body), select="[0]") == "12345678901234567890123\n"
+    assert shown(ctx, Text(body), head=4) == "[12345678901234567890123,1.1,0.1234567890123456789012,1E+400]\n"
+    assert shown(ctx, Text("3.10"), head=1) == shown(ctx, Text("3.10"), json=True, pretty=True) == "3.10\n"
+    assert shown(ctx, {"mean": float("nan")}, json=True) == '{"mean":null}\n'
+
+
+def test_a_selection_that_does_not_fit_loses_nothing(ctx):
+    with pytest.raises(UsageError, match="no function lenght"):
+        check_options({"select": "a[?lenght(b)]"})
+    with pytest.raises(SkiffError) as failed:
+        shown(ctx, {"a": 1}, select="length(a)")
+    assert Path(failed.value.hint.split()[-1]).read_text() == '{"a":1}'
+    assert (shown(ctx, {"a": [{"b": 1}]}, select="b"), ctx.streams.err) == (
+        "null\n",
+        b"skiff: --select found nothing in {a: {b}[1]}\n",
+    )
 
 
 def test_options_that_contradict_each_other(ctx):

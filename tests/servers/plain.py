@@ -127,6 +127,9 @@ def answer(request):
         result = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": info}
     elif method == "tools/list":
         result = list_tools(params.get("cursor"))
+    elif line := params.get("arguments", {}).get("result", {}).get("line"):
+        print(line.replace("ID", str(request["id"])), flush=True)
+        return
     elif method == "tools/call":
         result = call(params["name"], params.get("arguments", {}), params.get("_meta", {}).get("progressToken"))
     elif QUIRKS.get("probe") == "exit":

@@ -3,6 +3,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -97,6 +98,20 @@ def test_callers_in_two_folders_or_with_two_tokens_get_their_own_servers(warm):
     assert (seen[0]["pid"] == seen[1]["pid"], len({each["pid"] for each in seen})) == (True, 3)
 
 
+def test_an_inherited_environment_is_each_callers_own(warm):
+    skiff = warm("--inherit-env")
+    seen = [skiff("@s", "about", env={"TOKEN": token, "SHLVL": at}).json for at, token in enumerate("aab")]
+    assert ([each["env"]["TOKEN"] for each in seen], len({each["pid"] for each in seen})) == (["a", "a", "b"], 2)
+
+
+def test_a_connection_is_idle_only_from_the_end_of_a_long_call(warm):
+    skiff = warm("--session-idle-secs", 5)
+    skiff("@s", "count")
+    skiff("@s", "sleep", "--seconds", 4)
+    time.sleep(2.5)  # past the session's next look for unused connections
+    assert skiff("@s", "count").json["calls"] == 2
+
+
 def test_an_idle_session_ends_and_leaves_nothing(warm, log):
     skiff = warm("--session-idle-secs", 0.5)
     assert skiff("@s", "sleep", "--seconds", 1.2).out == "awake\n"
@@ -132,6 +147,7 @@ def test_a_session_by_hand_keeps_its_starters_secrets_off_its_command_line(skiff
     assert "hunter22" not in subprocess.check_output(["ps", "eww", "-p", str(sessions(skiff)["mine"])], text=True)
     assert "is running" in skiff("--mcp-stdio", "x", "--session-start", "mine", status=2).err
     assert "cannot change a running session" in skiff("--session", "mine", "--env", "A=b", "echo", status=2).err
+    assert "is running" in skiff("bake", "create", "mine", "--mcp-stdio", "x", status=2).err
     skiff("--session-stop", "mine")
     assert "no session is named mine" in skiff("--session", "mine", "echo", status=2).err
 

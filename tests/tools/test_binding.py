@@ -38,6 +38,9 @@ TOOL = Operation(
         input=record(["title"], title=STRING, owner={"$ref": "#/$defs/Person"}),
         labels={"type": "object", "additionalProperties": INTEGER},
         anything={},
+        pair={"type": "array", "prefixItems": [STRING, INTEGER]},
+        counts={"type": "object", "patternProperties": {"^n": INTEGER}, "additionalProperties": False},
+        code={"oneOf": [{"const": number} for number in range(250)]},
         user_id=STRING,
         userId=INTEGER,
         no_cache=BOOLEAN,
@@ -68,7 +71,9 @@ def bind(*words, base=None, tool=TOOL):
         (["--no-dry-run"], {"dryRun": False}),
         (["--no-cache"], {"no_cache": True}),
         (["--tags", "a,b"], {"tags": ["a,b"]}),
-        (["--tags", "1", "--tags", '["2", "3"]', "--tags", "[WIP]"], {"tags": ["1", "2", "3", "[WIP]"]}),
+        (["--tags", "1", "--tags", '["2", "3"]', "--tags", "[WIP] x"], {"tags": ["1", "2", "3", "[WIP] x"]}),
+        (["--pair", "1", "--pair", "1", "--counts.n1", "1"], {"pair": ["1", 1], "counts": {"n1": 1}}),
+        (["--code", "249"], {"code": 249}),
         (["--tags", "[]"], {"tags": []}),
         (["--ids", "1", "--ids", "2"], {"ids": [1, 2]}),
         (["--level", "2", "--state", "open"], {"level": 2, "state": "open"}),
@@ -108,6 +113,12 @@ def test_values_convert_by_schema(words, arguments):
         (["--state", "Open"], {}, 'must be "open"|"closed"'),
         (["--dry-run", "maybe"], {}, "must be bool"),
         (["--tags", '["a",'], {}, "--tags is not valid JSON"),
+        (["--tags", "[bug,docs]"], {}, "--tags is not valid JSON"),
+        (["--text", "--no-dry-run"], {}, "needs a value"),
+        (["--text", "caf\udce9"], {}, "not valid UTF-8"),
+        ([], {"x": float("inf")}, "too large"),
+        ([], {"n": 1234567890123456789.0}, "n must be int"),
+        ([], {"counts": {"x": 1}}, "unknown argument counts.x"),
         (["--input", "{title: 1}"], {}, "--input is not valid JSON"),
         (["--input", "{}"], {}, "missing input.title"),
         (["--text", "a", "--text", "b"], {}, "given twice"),
@@ -143,6 +154,15 @@ def test_alternatives_each_keep_their_own_requirements():
     assert bind("--id", "1", "--b", "2", tool=tool) == {"id": 1, "b": 2}
     with pytest.raises(UsageError, match="missing a"):
         bind("--id", "1", tool=tool)
+
+
+def test_a_recursive_union_is_checked_once_at_each_level():
+    shapes = [record(left={"$ref": "#/$defs/e"}, tag=record(op={"const": op})) for op in "abcdef"]
+    tool = Operation("t", "", record(e={"$ref": "#/$defs/e"}) | {"$defs": {"e": {"anyOf": [*shapes, NUMBER]}}})
+    value = 1
+    for _ in range(30):
+        value = {"left": value, "tag": {"op": "f"}}
+    assert bind(base={"e": value}, tool=tool) == {"e": value}
 
 
 def test_signatures_show_nesting_required_marks_and_enums():

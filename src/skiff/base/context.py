@@ -99,11 +99,12 @@ class Context:
             folder = os.path.dirname(folder)
         return folder
 
-    def redact(self, text: str) -> str:
+    def redact(self, text: str, *, urls: bool = True) -> str:
         for secret in sorted(self.secrets, key=len, reverse=True):
-            if len(secret) >= _SHORTEST_SECRET:
+            is_path = secret.startswith("/") and os.path.lexists(secret)  # as many an --env value is
+            if len(secret) >= _SHORTEST_SECRET and not is_path:
                 text = text.replace(secret, "***")
-        if "://" in text:
+        if urls and "://" in text:
             from skiff.base.urls import mask_urls
 
             text = mask_urls(text)

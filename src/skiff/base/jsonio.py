@@ -57,10 +57,11 @@ def loads(text: str | bytes) -> Any:
     return json.loads(text.removeprefix("\ufeff"), parse_constant=_refuse_constant)
 
 
-def dumps(value: object, *, pretty: bool = False) -> str:
+def dumps(value: object, *, pretty: bool = False, finite: bool = False) -> str:
+    """With `finite`, NaN and the infinities, which are not JSON, raise ValueError."""
     if pretty:
         import json
 
-        return json.dumps(value, indent=2, ensure_ascii=False)
-    encode = _json.make_encoder(None, _refuse_value, _json.encode_basestring, None, ":", ",", False, False, True)
+        return json.dumps(value, indent=2, ensure_ascii=False, allow_nan=not finite)
+    encode = _json.make_encoder(None, _refuse_value, _json.encode_basestring, None, ":", ",", False, False, not finite)
     return "".join(encode(value, 0))

@@ -45,10 +45,13 @@ def _check_files(settings: Settings) -> None:
 
 
 def create(ctx: Context, args: Args) -> dict[str, Any]:
+    from skiff.domain.sessions import directory
     from skiff.domain.sources import saving
 
     name = saving.check_name(args["name"])
     check_given(_given(args), {})
+    if any(session["name"] == name != session["saved"] for session in directory.live(ctx)):
+        raise UsageError(f"a session named {name} is running", f"end it with: skiff --session-stop {name}")
     settings = saving.anchored(ctx, _given(args))
     _check_files(settings)
     if not saving.save(ctx, name, settings, replace=args.get("force", False)):

@@ -6,6 +6,7 @@ from skiff.base.errors import UnknownArgumentError, UsageError
 from skiff.base.text import shell_word
 from skiff.capabilities.registry import all_options
 from skiff.capabilities.selection import chosen_source, command_prefix
+from skiff.domain.output.rendering import check_options
 from skiff.domain.output.reply import Reply
 from skiff.domain.sources.catalogs import Tools
 from skiff.domain.sources.connection import Call, connect
@@ -24,7 +25,10 @@ _ONLY_FOR = {"fields": ("graphql",), "paginate": ("spec", "graphql"), "max-pages
 def _arguments(ctx: Context, operation: Operation, args: Args) -> dict[str, Any]:
     """Bind the words after the tool's name. skiff's own options among them join `args`, for the surface to see."""
     flags = Flags(operation, args.get("flags", []), all_options())
+    if "args" in flags.options and args.get("args", flags.options["args"]) != flags.options["args"]:
+        raise UsageError("--args is given twice")
     args.update(flags.options)
+    check_options(args)
     if args.get("help"):
         return {}
     if args.get("stdin") and "args" in args:

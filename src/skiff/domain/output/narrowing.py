@@ -1,34 +1,45 @@
-"""`--select` and `--head`."""
+"""`--select`, `--head` and `--toon`."""
 
 from __future__ import annotations
 
 from skiff.base.errors import SkiffError, UsageError
-from skiff.base.text import one_line
+from skiff.base.text import encode, one_line
+from skiff.domain.output import spool, values
+from skiff.domain.output.reply import Text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from skiff.base.context import Args, Context
 
 
 def compile_selection(expression: str) -> Any:
     import jmespath
 
     try:
-        return jmespath.compile(expression)
+        compiled = jmespath.compile(expression)
     except (jmespath.exceptions.JMESPathError, RecursionError) as error:
         cause = one_line(str(error).partition("\n")[0].rstrip(":"), 200)
         raise UsageError(f"--select is not valid JMESPath: {cause}", "for example: --select 'items[].name'") from None
+    nodes = [compiled.parsed]
+    for node in nodes:
+        nodes += [child for child in node["children"] if isinstance(child, dict)]
+        if node["type"] == "function_expression" and node["value"] not in jmespath.functions.Functions.FUNCTION_TABLE:
+            raise UsageError(f"--select is not valid JMESPath: there is no function {node['value'][:40]}()")
+    return compiled
 
 
-def select(expression: str, value: Any) -> Any:
-    import jmespath
-
+def _select(ctx: Context, expression: str, value: Any) -> Any:
     try:
-        return compile_selection(expression).search(value)
-    except (jmespath.exceptions.JMESPathError, TypeError, ValueError) as error:
-        raise SkiffError(
-            f"the command ran, but --select does not fit its result: {one_line(str(error), 300)}"
-        ) from None
+        selected = compile_selection(expression).search(value)
+    except (TypeError, ValueError) as error:  # JMESPath's errors are ValueErrors
+        path = spool.save(ctx, [encode(values.dumps(ctx, value, False))], ".json")
+        message = f"the command ran, but --select does not fit its result: {one_line(str(error), 300)}"
+        raise SkiffError(message, f"the result is in {path}") from None
+    if selected is None and value is not None:
+        ctx.note(f"--select found nothing in {spool.shape(value)}")
+    return selected
 
 
 def head(value: Any, number: int) -> Any:
@@ -38,3 +49,23 @@ def head(value: Any, number: int) -> Any:
     if isinstance(value, dict):
         return {key: inner if isinstance(inner, str) else head(inner, number) for key, inner in value.items()}
     return value[:number] if isinstance(value, list) else value
+
+
+def narrowed(ctx: Context, value: Any, args: Args, *, as_json: bool) -> Any:
+    if (
+        isinstance(value, Text)
+        and "select" not in args
+        and not (as_json or value.declared_json or value.is_container())
+    ):
+        value = value.string()  # a version such as 3.10 is no number
+    else:
+        value = values.plain(ctx, value)
+    if "select" in args:
+        value = _select(ctx, args["select"], value)
+    if "head" in args:
+        value = head(value, args["head"])
+    if "toon" in args and not isinstance(value, str):
+        import toon_format
+
+        return toon_format.encode(value)
+    return value

@@ -16,7 +16,14 @@ if TYPE_CHECKING:
 
 _AGENT_BYTES = 64 * 1024
 _STRUCTURED = ("json", "agent", "toon", "select", "envelope", "full")
-_EXCLUSIVE = (("raw", "json"), ("raw", "toon"), ("raw", "select"), ("raw", "head"), ("json", "toon"))
+_EXCLUSIVE = (
+    ("raw", "json"),
+    ("raw", "toon"),
+    ("raw", "select"),
+    ("raw", "head"),
+    ("raw", "max-bytes"),
+    ("json", "toon"),
+)
 
 
 def check_options(args: Args) -> None:
@@ -35,39 +42,23 @@ def wants_data(args: Args) -> bool:
     return any(option in args for option in _STRUCTURED if option != "agent" or "raw" not in args)
 
 
-def _string(text: Text) -> str:
-    return text.data if isinstance(text.data, str) else text.data.decode("utf-8", "replace")
-
-
 def _bytes(text: Text) -> bytes:
     return text.data if isinstance(text.data, bytes) else encode(text.data)
 
 
-def _plain(ctx: Context, value: Any) -> Any:
-    """The value as pure JSON: texts parsed where they can be, binary content saved to files."""
-    if isinstance(value, Text):
-        try:
-            return jsonio.loads(value.data)
-        except (ValueError, RecursionError):
-            return _string(value)
-    if isinstance(value, Blob):
-        from skiff.domain.output.spool import save_binary
-
-        return value.facts | save_binary(ctx, [value.data], value.media_type)
-    if isinstance(value, dict):
-        return {key: _plain(ctx, inner) for key, inner in value.items()}
-    return [_plain(ctx, inner) for inner in value] if isinstance(value, list) else value
-
-
 def _dumps(ctx: Context, value: Any, pretty: bool) -> str:
     try:
-        return jsonio.dumps(value, pretty=pretty)
-    except TypeError:  # most results hold no Text or Blob, and are not worth a walk to find out
-        return jsonio.dumps(_plain(ctx, value), pretty=pretty)
+        return jsonio.dumps(value, pretty=pretty, finite=True)
+    except (TypeError, ValueError):  # most results are pure JSON, and not worth a walk to find out
+        from skiff.domain.output import values
+
+        return values.dumps(ctx, value, pretty)
 
 
 def _lines(ctx: Context, parts: list[Any]) -> str:
-    return "\n".join(_plain(ctx, part)["path"] if isinstance(part, Blob) else part for part in parts)
+    from skiff.domain.output import values
+
+    return "\n".join(values.plain(ctx, part)["path"] if isinstance(part, Blob) else part for part in parts)
 
 
 def _collected(ctx: Context, stream: Stream) -> Any:
@@ -127,27 +118,22 @@ def _formatted(ctx: Context, reply: Reply, args: Args) -> tuple[list[bytes], boo
         value = _lines(ctx, [value])
 
     if "select" in args or "head" in args or "toon" in args:
-        from skiff.domain.output import narrowing
+        from skiff.domain.output.narrowing import narrowed
 
-        value = _plain(ctx, value)
-        if "select" in args:
-            value = narrowing.select(args["select"], value)
-        if "head" in args:
-            value = narrowing.head(value, args["head"])
-        if "toon" in args and not isinstance(value, str):
-            import toon_format
-
-            value = toon_format.encode(value)
-
+        value = narrowed(ctx, value, args, as_json=as_json)
     if isinstance(value, Text):
         if not (as_json or value.declared_json or "pretty" in args):
             return [_bytes(value)], False
-        if not pretty:
+        if pretty and value.is_container():
+            from skiff.domain.output import values
+
+            value = values.plain(ctx, value)
+        else:
             from skiff.domain.output.compact import compact_json
 
             if pieces := compact_json(_bytes(value)):
                 return pieces, True
-        value = _plain(ctx, value) if pretty else _string(value)
+            value = value.string()
     if isinstance(value, str) and not as_json:
         return [encode(value)], False
     return [encode(_dumps(ctx, value, pretty))], True

@@ -17,6 +17,13 @@ class Text:
         self.data = data  # bytes are UTF-8
         self.declared_json = declared_json  # its layout means nothing, so text output may compact it too
 
+    def string(self) -> str:
+        return self.data if isinstance(self.data, str) else self.data.decode("utf-8", "replace")
+
+    def is_container(self) -> bool:
+        """Whether it begins like a JSON object or array."""
+        return Text(self.data[:1000]).string().lstrip("\ufeff \t\r\n")[:1] in ("{", "[")
+
 
 class Blob:
     """Binary content: saved to a file, or printed by `--raw`."""

@@ -76,7 +76,7 @@ def _shape(value: Any, depth: int) -> str:
     if isinstance(value, list):
         return f"{_shape(value[0], depth)}[{len(value)}]" if value else "[]"
     if not isinstance(value, dict):
-        return _WORDS.get(type(value), "null")
+        return "null" if value is None else _WORDS.get(type(value), "num")
     if depth == 0:
         return "{…}"
     shown = list(value.items())[:60]
@@ -84,8 +84,13 @@ def _shape(value: Any, depth: int) -> str:
     return "{" + ", ".join(parts + [f"+{len(value) - 60}"] * (len(value) > 60)) + "}"
 
 
-def _json_shape(chunks: list[bytes], size: int) -> str:
+def shape(value: Any) -> str:
     """Keys, nesting and list lengths, in the notation of signatures."""
+    shapes = [_shape(value, depth) for depth in (4, 3, 2, 1)]
+    return next((each for each in shapes if len(each) <= _SHAPE_LENGTH), one_line(shapes[-1], _SHAPE_LENGTH))
+
+
+def _json_shape(chunks: list[bytes], size: int) -> str:
     hook = None
     if size > _SAMPLE_BYTES:
         seen: dict[tuple[str, ...], dict[str, Any]] = {}
@@ -96,9 +101,7 @@ def _json_shape(chunks: list[bytes], size: int) -> str:
 
     import json
 
-    value = json.loads(b"".join(chunks).decode("utf-8", "replace"), object_hook=hook)
-    shapes = [_shape(value, depth) for depth in (4, 3, 2, 1)]
-    return next((shape for shape in shapes if len(shape) <= _SHAPE_LENGTH), one_line(shapes[-1], _SHAPE_LENGTH))
+    return shape(json.loads(b"".join(chunks).decode("utf-8", "replace"), object_hook=hook))
 
 
 def pointer(ctx: Context, chunks: list[bytes], *, is_json: bool) -> bytes:

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 
 _SECRET_NAME = re.compile(r"(token|secret|passw(or)?d|key|auth|authorization|credentials?|pat)$", re.IGNORECASE)
 _NAMED_VALUE = re.compile(r"([\w.-]+)(=|: ?)(?!//)(.+)", re.DOTALL)
+# Inside one word: a connection string's or a JSON object's member, and a URL's password, however badly escaped.
+_EMBEDDED = re.compile(
+    r"""(?:token|secret|password|pwd|key)["']?\s*[=:]\s*["']?([^;"'&,}\s]+)|://[^:/@]*:(.+)@""", re.I
+)
 
 
 def split_command(command: str) -> list[str]:
@@ -33,7 +37,7 @@ def anchor_paths(ctx: Context, command: str, folder: str) -> tuple[str, list[str
     changed = []
 
     def anchored(word: str) -> str:
-        flag, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
+        flag, equals, value = word.partition("=") if word.startswith("-") or "=." in word else ("", "", word)
         path = ctx.path(value if value.startswith("~/") else os.path.join(folder, value))
         is_file = (os.path.splitext(value)[1] or "/" in value) and os.path.isfile(path)
         if value.startswith(("./", "../", "~/")) or (is_file and not value.startswith("/")):
@@ -50,7 +54,7 @@ def secret_arguments(words: list[str]) -> list[str]:
     found = []
     for before, word in zip(["", *words], words, strict=False):
         named = _NAMED_VALUE.fullmatch(word)
-        found += path_tokens(word)
+        found += path_tokens(word) + [member or password for member, password in _EMBEDDED.findall(word)]
         follows_flag = before.startswith("-") and _SECRET_NAME.search(before) and not word.startswith("-")
         if follows_flag or looks_like_token(word):
             found.append(word)
@@ -64,9 +68,8 @@ def masked_command(command: str) -> str:
 
     def masked(word: str) -> str:
         for secret in secrets:
-            if word.endswith(secret) or f"/{secret}" in word:
-                word = "***".join(word.rsplit(secret, 1))
+            word = re.sub(rf"(?<![\w.-]){re.escape(secret)}(?![\w.-])", "***", word)
         return mask_urls(word)
 
-    secrets = list(filter(None, secret_arguments(words)))
+    secrets = sorted(filter(None, secret_arguments(words)), key=len, reverse=True)
     return shlex.join(map(masked, words))

@@ -56,9 +56,18 @@ class Connection:
         raise NotImplementedError
 
 
+class _Use:
+    """A command's hold on a connection, which is idle only from the command's end."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+
+    def close(self) -> None:
+        self.connection.last_used = time.monotonic()
+
+
 def connect(ctx: Context, source: Source) -> Connection:
     module, name = KINDS[source.kind]
     kind: type[Connection] = getattr(__import__(module, fromlist=[name]), name)
     connection = ctx.connections.get(source.identity(), kind)
-    connection.last_used = time.monotonic()
-    return connection
+    return ctx.resources.get(connection, lambda: _Use(connection)).connection

@@ -63,6 +63,10 @@ def anchored(ctx: Context, given: Settings) -> Settings:
 
         settings["mcp-stdio"], words = anchor_paths(ctx, settings["mcp-stdio"], settings.get("cwd", ctx.cwd))
         paths += words
+    for at, (name, _, value) in enumerate(entry.partition("=") for entry in settings.get("env", ())):
+        if value.startswith(("./", "../")):
+            paths.append(ctx.path(os.path.join(settings.get("cwd", ctx.cwd), value)))
+            settings["env"][at] = f"{name}={paths[-1]}"
     if paths:
         ctx.note(f"saved with absolute paths: {', '.join(paths)}")
     return settings

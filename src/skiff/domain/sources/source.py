@@ -20,6 +20,25 @@ _DEFAULTS = {"timeout": 120, "cache-ttl": 3600, "session-idle-secs": 1800, "tran
 _ADDITIVE = ("auth-header", "spec-header", "env")
 # Options that neither the catalog nor the connection depends on.
 _PER_CALL = ("timeout", "cache-ttl", "session-idle-secs", "no-session", "description", "origin")
+# What differs between two shells of one person, and says nothing of who is calling.
+_VOLATILE = {
+    "_",
+    "PWD",
+    "OLDPWD",
+    "SHLVL",
+    "COLUMNS",
+    "LINES",
+    "TERM_SESSION_ID",
+    "TMUX_PANE",
+    "WINDOWID",
+    "GPG_TTY",
+    "SSH_TTY",
+}
+_TYPES: dict[str, Any] = {
+    **dict.fromkeys(("timeout", "cache-ttl", "session-idle-secs"), int | float),
+    **dict.fromkeys((*_ADDITIVE, "include", "exclude", "methods"), list),
+    **dict.fromkeys(("oauth", "inherit-env", "no-session", "read-only", "variables"), bool),
+}
 
 
 def digest(value: object) -> str:
@@ -134,13 +153,22 @@ class Source:
                 self.ctx.secrets.add(variables[name])
         return variables
 
+    def _inherited(self) -> list[tuple[str, str]]:
+        env = self.ctx.env if self.settings.get("inherit-env") else {}
+        return sorted(item for item in env.items() if item[0] not in _VOLATILE and not item[0].startswith("SKIFF_"))
+
     def identity(self) -> str:
         """The same for two commands exactly when they may share a connection."""
         settings = {key: value for key, value in self.settings.items() if key not in FILTER_OPTIONS}
         if "schema" in settings:  # the same relative path is another file in another folder
             settings["schema"] = self.ctx.path(settings["schema"])
         if self.kind == "mcp-stdio":
-            resolved: object = self.expand(self.settings[self.kind]), self.folder(), self.environment()
+            resolved: object = (
+                self.expand(self.settings[self.kind]),
+                self.folder(),
+                self.environment(),
+                self._inherited(),
+            )
         else:
             client = [self.secret(settings[key]) for key in SECRET_OPTIONS if key in settings]
             resolved = self.target, self.headers(settings.get("auth-header", [])), self.credentials().get("key"), client
@@ -157,4 +185,9 @@ def saved_source(ctx: Context, name: str, given: Settings | None = None) -> Sour
         raise NotFoundError(f"no saved source is named @{name[:80]}", hint)
     if not isinstance(sources[name].get(kind_of(sources[name])), str):
         raise ConfigError(f"@{name} has no command or URL in {stores.SAVED_SOURCES.path(ctx)}", "save it again")
+    for option, value in sources[name].items():
+        is_list_of_text = not isinstance(value, list) or all(isinstance(each, str) for each in value)
+        if not (isinstance(value, _TYPES.get(option, str)) and is_list_of_text):
+            path = stores.SAVED_SOURCES.path(ctx)
+            raise ConfigError(f'"{option[:40]}" of @{name} has the wrong type in {path}', "mend it, or save it again")
     return Source(ctx, name, sources[name], given or {})

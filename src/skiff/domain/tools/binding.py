@@ -7,7 +7,7 @@ from skiff.base.errors import UsageError
 from skiff.base.text import one_line
 from skiff.domain.tools import names
 from skiff.domain.tools.checking import check, unknown_argument, wrong_value
-from skiff.domain.tools.schemas import alternatives, fields, type_of, types_of
+from skiff.domain.tools.schemas import alternatives, extra_property, fields, item_at, type_of, types_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,8 +48,8 @@ def _locate(operation: Operation, schema: Any, flag: str, top: bool = True) -> t
                 return (name, *inner[0]), inner[1]
     if not top and flag:
         for plain in alternatives(operation, schema):
-            extra = plain.get("additionalProperties", not properties)
-            if extra is not False:  # a map, whose keys are the caller's to choose
+            is_map = not properties or "additionalProperties" in plain or "patternProperties" in plain
+            if is_map and (extra := extra_property(plain, flag)) is not False:  # its keys are the caller's to choose
                 return (flag,), extra
     return None
 
@@ -61,7 +61,8 @@ def _parsed(text: str) -> Any:
         return _NOTHING
 
 
-def convert(operation: Operation, schema: Any, text: str, where: str) -> Any:
+def convert(operation: Operation, schema: Any, text: str, where: str, position: int = 0) -> Any:
+    """`position` is how many items an array has been given already."""
     options = alternatives(operation, schema)
     kinds = _kinds(operation, schema)
     digits = text.removeprefix("-")
@@ -78,11 +79,14 @@ def convert(operation: Operation, schema: Any, text: str, where: str) -> Any:
         return parsed
     if kind == "null" and "null" in kinds and "array" not in kinds:
         return None
-    items = [plain.get("items") for plain in options if "array" in types_of(plain)]
-    # A value that was meant as a JSON list must not be sent as one odd item.
-    if items and not where.endswith("[][]") and not (text.lstrip().startswith(('["', "['", "[{")) and not kind):
+    items = [item_at(plain, position) for plain in options if "array" in types_of(plain)]
+    # What was meant as a JSON list, perhaps with its quotes eaten by a shell, must not be sent as one odd item.
+    bare = text.strip()
+    if items and not kind and bare[:1] == "[" and (bare[-1] == "]" or bare[1:2] in "\"'{"):
+        raise UsageError(f'{where} is not valid JSON; quote a list as \'["a","b"]\', or repeat the flag')
+    if items and not where.endswith("[][]"):
         return [convert(operation, {"anyOf": items}, text, where + "[]")]
-    if not kind and text.lstrip()[:1] in ("{", "[") and kinds & {"object", "array"}:
+    if not kind and bare[:1] == "{" and "object" in kinds:
         parse_json(text, where)
     raise wrong_value(operation, schema, text, where.removesuffix("[]"))
 
@@ -117,7 +121,7 @@ class Flags:
         given = inline if equals else None
         schema = self.operation.schema
         if found := _locate(self.operation, schema, flag):
-            self._set(*found, self._value(found[1], flag, given))
+            self._set(*found, self._value(*found, flag, given))
         elif flag.startswith("no-") and (found := _locate(self.operation, schema, flag[3:])):
             if equals or "boolean" not in _kinds(self.operation, found[1]):
                 raise UsageError(f"--{flag} is only for a boolean, and takes no value")
@@ -143,17 +147,21 @@ class Flags:
         # A value may begin with dashes, but one that is itself a flag here means that the value was left out.
         if following and following.startswith("--"):
             name = following[2:].partition("=")[0]
-            if name in TRAILING_OPTIONS or _locate(self.operation, self.operation.schema, name):
+            spellings = {name, name.removeprefix("no-")}
+            if name in TRAILING_OPTIONS or any(
+                _locate(self.operation, self.operation.schema, one) for one in spellings
+            ):
                 raise UsageError(f"--{flag} needs a value; to pass '--{name}' itself, write --{flag}=--{name}")
         if following is None:
             raise UsageError(f"--{flag} needs a value")
         return self._words.pop()
 
-    def _value(self, schema: Any, flag: str, given: str | None) -> Any:
+    def _value(self, path: Path, schema: Any, flag: str, given: str | None) -> Any:
         is_bare = given is None and (not self._words or self._words[-1].startswith("--"))
         if is_bare and "boolean" in _kinds(self.operation, schema):
             return True
-        return convert(self.operation, schema, self._text(flag, given), f"--{flag}")
+        position = len(earlier) if isinstance(earlier := self.values.get(path), list) else 0
+        return convert(self.operation, schema, self._text(flag, given), f"--{flag}", position)
 
     def _set(self, path: Path, schema: Any, value: Any) -> None:
         if path in self.values:
@@ -181,5 +189,10 @@ class Flags:
                 holder = holder[step]
             holder[path[-1]] = self.values[path]
         limits.check_nesting(arguments, "an argument")
+        try:
+            jsonio.dumps(arguments, finite=True).encode()
+        except ValueError as error:
+            cause = "text that is not valid UTF-8" if isinstance(error, UnicodeError) else "a number that is too large"
+            raise UsageError(f"an argument has {cause}") from None
         check(self.operation, self.operation.schema, arguments)
         return arguments

@@ -52,9 +52,12 @@ def _merge(base: Schema, more: Schema) -> Schema:
 
 
 def _alternatives(operation: Operation, schema: Any, steps: list[int]) -> list[Schema]:
-    steps[0] -= 1
-    if not isinstance(schema, dict) or steps[0] < 0:
+    if not isinstance(schema, dict):
         return [{}]
+    if not schema.keys().isdisjoint(("$ref", "allOf", "anyOf", "oneOf")):
+        steps[0] -= 1
+        if steps[0] < 0:
+            return [{}]
     own: Schema = {key: value for key, value in schema.items() if isinstance(value, _KEYWORD_TYPES.get(key, object))}
     if "const" in own:
         own["enum"] = [own.pop("const")]
@@ -65,7 +68,7 @@ def _alternatives(operation: Operation, schema: Any, steps: list[int]) -> list[S
     found = [own]
     for choices in parts:
         options = [option for choice in choices for option in _alternatives(operation, choice, steps)]
-        if len(found) * len(options) <= _MOST_STEPS:
+        if len(found) == 1 or len(found) * len(options) <= _MOST_STEPS:
             found = [_merge(base, option) for base in found for option in options]
     return found
 
@@ -96,6 +99,29 @@ _NOT_PLAIN = {"$ref", "const", *_KEYWORD_TYPES}
 
 def required_of(plain: Schema) -> list[str]:
     return [name for name in plain.get("required", ()) if isinstance(name, str)]
+
+
+def item_at(plain: Schema, position: int) -> Any:
+    """The schema of an array's item, which in a tuple depends on where it stands."""
+    items = plain.get("items")
+    fixed = items if isinstance(items, list) else plain.get("prefixItems")
+    if isinstance(fixed, list) and position < len(fixed):
+        return fixed[position]
+    return plain.get("additionalItems") if isinstance(items, list) else items
+
+
+def extra_property(plain: Schema, name: str) -> Any:
+    """The schema of a property that is not declared by name; False if there may be none."""
+    if isinstance(patterns := plain.get("patternProperties"), dict):
+        import re
+
+        for pattern, schema in patterns.items():
+            try:
+                if re.search(pattern, name):
+                    return schema
+            except re.error:  # JavaScript's dialect, so it might have matched
+                return True
+    return plain.get("additionalProperties", True)
 
 
 def fields(operation: Operation, schema: Any) -> tuple[dict[str, Any], set[str]]:

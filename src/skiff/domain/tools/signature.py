@@ -43,6 +43,9 @@ def _choices(operation: Operation, schema: Any, depth: int, most: int, lists: in
         for kind in types_of(plain) or ["any"]:
             if kind == "object":
                 found.append(_object_text(operation, plain, depth, most))
+            elif kind == "array" and lists and isinstance(fixed := plain.get("prefixItems", plain.get("items")), list):
+                parts = ["|".join(_choices(operation, part, depth, most, lists - 1)) for part in fixed[:most]]
+                found.append(f"[{_joined(parts + fixed[most:], ', ', most)}]")
             elif kind == "array":
                 items = _choices(operation, plain.get("items"), depth, most, lists - 1) if lists else ["…"]
                 found.append(f"({_joined(items, '|', most)})[]" if len(items) > 1 else f"{items[0]}[]")

@@ -34,6 +34,8 @@ def _print(ctx: Context, reply: Reply, args: Args) -> None:
     has_envelope = reply.envelope is not None and ("envelope" in args or "full" in args)
     if not reply.error or reply.content is not None or has_envelope:
         for chunk in rendering.render(ctx, reply, args):
+            if reply.error:  # a failure may quote the request
+                chunk = encode(ctx.redact(chunk.decode("utf-8", "replace"), urls=False))
             ctx.streams.write(chunk)
     if reply.error:
         raise reply.error
@@ -56,7 +58,7 @@ def _execute(ctx: Context, argv: list[str], args: Args) -> int:
     if line.wants == "help" and line.has_tool:
         line.wants, line.flags = "", [*line.flags, "--help"]
     if line.wants:
-        _print(ctx, _about(line, capability), {name: True for name, _ in line.options if name == "json"})
+        _print(ctx, _about(line, capability), {name: True for name, _ in line.options if name in ("json", "agent")})
         return 0
     if capability is None:
         raise line.unknown_command()
@@ -94,7 +96,8 @@ def error_text(message: str, hint: str) -> str:
 
 
 def _report(ctx: Context, error: SkiffError, as_json: bool) -> None:
-    whole = printable(ctx.redact(error.message)).strip()
+    # An address that the user is asked to open needs its query.
+    whole = printable(ctx.redact(error.message, urls=error.kind != "input_needed")).strip()
     hint = _fitted(printable(ctx.redact(error.hint)), _ERROR_BYTES * 2 // 3)
     message = _fitted(whole, _ERROR_BYTES - len(encode(jsonio.dumps(hint))))
     if message != whole and error.kind == "tool":

@@ -104,9 +104,7 @@ class McpConnection(Connection):
         try:
             result = link.request(job, source.label, send)
         except Exception as error:
-            status, body = job.http_failure or (0, "")
-            # A server that no longer knows the HTTP session has refused the request unread.
-            if not link.modern and (status == 404 or (status == 400 and "session" in body.lower())):
+            if job.found_session_gone():
                 link.end()
                 if retry and was_open is link:
                     return self.request(ctx, source, method, send, retry=False)
@@ -203,4 +201,5 @@ class McpConnection(Connection):
     def close(self) -> None:
         self._closed = True
         if link := self._link:
+            link.end(ConnectError("the connection was closed during the command", "a call may or may not have run"))
             link.close()

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import binascii
+import json
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from skiff.base import jsonio
-from skiff.base.errors import SourceError, ToolError
+from skiff.base.errors import ToolError
 from skiff.domain.output.reply import Blob, Reply, Text
 
 if TYPE_CHECKING:
     from skiff.base.context import Context
 
 _BINARY_KEYS = ("data", "blob")
+_SAMPLED_VALUES = 40
 
 
 def objects(value: object) -> list[dict[str, Any]]:
@@ -21,6 +24,7 @@ def objects(value: object) -> list[dict[str, Any]]:
 
 
 def _encoded(block: dict[str, Any]) -> str | None:
+    block = block["resource"] if isinstance(block.get("resource"), dict) else block
     return next((block[key] for key in _BINARY_KEYS if isinstance(block.get(key), str)), None)
 
 
@@ -33,7 +37,7 @@ def _opened(block: dict[str, Any]) -> Any:
     try:
         data = binascii.a2b_base64(encoded.replace("-", "+").replace("_", "/") + "==")
     except ValueError:
-        raise SourceError("the call ran, but its binary content is not valid base64") from None
+        return block
     facts = {key: value for key, value in (block | inner).items() if key not in (*_BINARY_KEYS, "resource")}
     return Blob(data, str(inner.get("mimeType") or "application/octet-stream"), facts)
 
@@ -67,8 +71,28 @@ def _with_blobs(value: Any, blobs: dict[str, Blob], used: set[str]) -> Any:
     return value
 
 
+def _is_told(structured: Any, blocks: list[dict[str, Any]]) -> bool:
+    """Whether the blocks hold the structured content too, as they should; judged by its first values."""
+    texts = [_encoded(block) or str(_part(block)) for block in blocks]
+    pending = [structured]
+    for value in islice(pending, _SAMPLED_VALUES):
+        if isinstance(value, dict | list):
+            pending += islice(value.values() if isinstance(value, dict) else value, _SAMPLED_VALUES)
+        elif isinstance(value, str | int | float) and not isinstance(value, bool):
+            start = str(value)[:200]
+            if not any(
+                form in text for form in (start, json.dumps(start)[1:-1], jsonio.dumps(start)[1:-1]) for text in texts
+            ):
+                return False
+    return True
+
+
 def tool_reply(ctx: Context, result: dict[str, Any], *, as_data: bool) -> Reply:
-    wire = objects(result.get("content"))
+    given = result.get("content") or []
+    wire = [
+        block if isinstance(block, dict) else {"type": "text", "text": str(block)}
+        for block in (given if isinstance(given, list) else [given])
+    ]
     blocks = [_opened(block) for block in wire]
     structured = result.get("structuredContent")
     if result.get("isError"):
@@ -76,11 +100,10 @@ def tool_reply(ctx: Context, result: dict[str, Any], *, as_data: bool) -> Reply:
         fallback = "the tool failed and gave no reason" if structured is None else jsonio.dumps(structured)
         return Reply(None, envelope=result, error=ToolError(message or fallback))
     if structured is None or (blocks and not as_data):
-        return _from_blocks(blocks, result)
+        untold = structured is not None and not _is_told(structured, wire)
+        return _from_blocks([*blocks, {"text": jsonio.dumps(structured)}] if untold else blocks, result)
     pairs = zip(wire, blocks, strict=True)
-    if blobs := {
-        _encoded(sent.get("resource") or sent) or "": block for sent, block in pairs if isinstance(block, Blob)
-    }:
+    if blobs := {_encoded(sent) or "": block for sent, block in pairs if isinstance(block, Blob)}:
         from skiff.domain.output.spool import save_binary
 
         used: set[str] = set()

@@ -83,7 +83,7 @@ def _client(
             and origin(str(response.request.url)) == home
             and (transport == "sse" or response.request.method == "POST")
         ):
-            job.http_failure = None
+            job.http_failure, job.named_session = None, "mcp-session-id" in response.request.headers
             if response.is_error:
                 body = b""
                 with anyio.move_on_after(2):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import queue
+import re
 import time
 from concurrent.futures import Future
 from contextvars import ContextVar
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     from skiff.base.context import Context
 
 CURRENT: ContextVar[Job | None] = ContextVar("job", default=None)
+_SESSION_GONE = re.compile(
+    r"(valid|unknown|missing) (mcp-)?session.?id|\"(session not found|bad request: server not initialized)\"", re.I
+)
 _POLL_SECONDS = 0.2
 _PROGRESS_SECONDS = 1.0  # between two lines on stderr, which an agent pays for
 
@@ -26,8 +30,17 @@ class Job:
         self.timeout = timeout
         self.events: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
         self.http_failure: tuple[int, str] | None = None  # the last response's status and body, if it was an error
+        self.named_session = False  # its last HTTP request carried an Mcp-Session-Id
         self.unanswered: InputNeededError | None = None  # a question that may have been this job's
         self.listing: dict[str, Any] | None = None  # what to answer the SDK's own tools/list with
+
+    def found_session_gone(self) -> bool:
+        """Whether the server refused the request unread, for naming an HTTP session that it no longer knows."""
+        status, body = self.http_failure or (0, "")
+        if not self.named_session or status not in (400, 404):
+            return False
+        # A 404 that answers the request by its id was read, and may be the tool's own.
+        return bool(_SESSION_GONE.search(body)) or (status == 404 and not re.search(r'"id"\s*:\s*\d', body))
 
     async def progress(self, done: float, total: float | None, message: str | None) -> None:
         figure = f"{done:g}" + (f"/{total:g}" if total else "")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -23,17 +24,30 @@ _READ_BYTES = 1 << 16
 _EXIT_POLL_SECONDS = 0.25  # a grandchild may keep the pipe open after the server itself has gone
 
 
+def _stand_in(data: Any) -> types.JSONRPCError | None:
+    """An error for the request that a malformed reply was meant for, which would otherwise wait out its timeout."""
+    if not (isinstance(data, dict) and type(data.get("id")) is int and "jsonrpc" in data and "method" not in data):
+        return None
+    error = types.ErrorData(
+        code=types.PARSE_ERROR, message=f"the reply is not valid JSON-RPC: {jsonio.dumps(data)[:300]}"
+    )
+    return types.JSONRPCError(jsonrpc="2.0", id=data["id"], error=error)
+
+
 def _message(child: Child, line: bytearray) -> SessionMessage | None:
     text = line.decode("utf-8", "replace")
     line.clear()  # it may be hundreds of megabytes
+    data = None
     try:
-        return SessionMessage(types.jsonrpc_message_adapter.validate_python(jsonio.loads(text), by_name=False))
+        # A log line without its newline may come first, and Python's servers write NaN.
+        data = json.loads(text[max(0, text.find("{")) :], parse_constant=lambda _: None)
+        return SessionMessage(types.jsonrpc_message_adapter.validate_python(data, by_name=False))
     except RecursionError:
         raise limits.too_deep("a message from the server") from None
     except ValueError:
         if text.strip():
             child.log(f"skipped on stdout: {text[:1000]}")
-        return None
+    return SessionMessage(error) if (error := _stand_in(data)) else None
 
 
 async def _chunks(child: Child) -> AsyncIterator[bytes]:
