@@ -30,7 +30,7 @@ def one_line(text: str, limit: int) -> str:
 def first_sentence(text: str) -> str:
     paragraph = " ".join(text.strip()[:2000].replace("\r", "").partition("\n\n")[0].split())
     end = paragraph.find(". ")
-    while end > 0 and paragraph[:end].endswith(("e.g", "i.e", " vs", "etc")):
+    while end > 0 and paragraph[:end].endswith(("e.g", "i.e", "(eg", "(ie", " vs", "etc")):
         end = paragraph.find(". ", end + 1)
     return paragraph[: end + 1] if end > 0 else paragraph
 

@@ -8,12 +8,12 @@ if TYPE_CHECKING:
 
 TEXT = """\
 Skills and tools (MCP, APIs) are behind the `skiff` command. Search it before a task:
-  skiff query "few words"   # hits with signatures; weak? reword, or add --source SRC
+  skiff query "verb noun"   # hits with signatures; a miss? use the API's words, --source SRC
   skiff load SKILL          # read it, then follow it
-  skiff load @SRC TOOL      # all parameters, if the hit is not enough
+  skiff load @SRC TOOL      # all parameters and result fields, if a hit is not enough
   skiff @SRC TOOL --name VALUE   # call; lists and objects as JSON
-Trim big results before TOOL: skiff @SRC --select 'JMESPATH' --head N TOOL ...
-GraphQL: --fields 'a b{c}'. --dry-run sends nothing. `skiff list` shows sources."""
+Trim results with options before TOOL: --select 'JMESPATH', --head N, GraphQL --fields 'a b{c}'.
+--dry-run sends nothing. `skiff list` shows sources."""
 
 
 def prompt(ctx: Context, args: Args) -> dict[str, str]:

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 _TOP = 3
 _BYTES_PER_TOOL = 296  # in JSON; optional parameters make way to keep the average under this
-_TOOL_SUMMARY, _SKILL_SUMMARY = 100, 240
+_TOOL_SUMMARY, _SKILL_SUMMARY, _SHORT_SUMMARY = 100, 240, 80
+_FAR_BEHIND = 0.6
 
 
 def _shown(hit: Hit, sources: dict[int, str]) -> dict[str, Any]:
@@ -116,18 +117,18 @@ def query(ctx: Context, args: Args) -> list[dict[str, Any]]:
         ctx.note("nothing to search yet: add skills (~/.agents/skills/NAME/SKILL.md), or a source (skiff bake create)")
     elif is_weak and scope.size:
         words = "the API's own words" if scope.catalogs else "other words"
-        ctx.note(f"{'weak match; if none fits,' if found else 'no match;'} try {words}")
+        listing = f", or: skiff @{min(saved)} --list --compact" if "source" in args and scope.size <= 100 else ""
+        ctx.note(f"{'weak match; if none fits,' if found else 'no match;'} try {words}{listing}")
     _fit([hit for hit in found if "signature" in hit])
     return found
 
 
 def query_text(hits: list[dict[str, Any]], args: Args) -> str:
-    return "\n".join(
-        hit_line(
-            f"@{hit['source']} " if "source" in hit else "load ",
-            hit["name"],
-            hit.get("signature", ""),
-            hit["description"],
-        )
-        for hit in hits
-    )
+    """A hit far behind the best is seldom the one, so it gets no more than is needed to `load` it."""
+    lines = []
+    for hit in hits:
+        signature, about = hit.get("signature", ""), hit["description"]
+        if hit["score"] < _FAR_BEHIND * hits[0]["score"]:
+            signature, about = signature if signature == "()" else signature and "(…)", one_line(about, _SHORT_SUMMARY)
+        lines.append(hit_line(f"@{hit['source']} " if "source" in hit else "load ", hit["name"], signature, about))
+    return "\n".join(lines)

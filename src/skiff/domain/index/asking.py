@@ -75,7 +75,7 @@ class Question:
                 for term in (one, other):
                     found.setdefault(term, []).append(words.stem(first + second))
         for at, word in enumerate(self.words[1:_MOST_TERMS]):
-            if word in ("in", "on") and (verb := words.stem(self.words[at])) in self.terms:  # log in, add on
+            if word in ("in", "on", "up", "out") and (verb := words.stem(self.words[at])) in self.terms:  # log in
                 found.setdefault(verb, []).append(words.stem(self.words[at] + word))
         return found
 

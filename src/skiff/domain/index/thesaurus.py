@@ -53,6 +53,7 @@ RELATED = """,
  login signin logon sso , presentation talk keynote , visitor user , spend cost expense budget , shrink reduce ,
  outage incident downtime , crash panic failure , flaky intermittent unreliable , leak expose , backup snapshot ,
  squash combine , meeting standup , vendor supplier , legal contract agreement , hire recruit candidate ,
+ remember memory memorize recall ,
 """
 ABBREVIATIONS = {
     "ai": "artificial intelligence",

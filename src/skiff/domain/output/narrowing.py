@@ -37,7 +37,7 @@ def _select(ctx: Context, expression: str, value: Any) -> Any:
         path = spool.save(ctx, [encode(values.dumps(ctx, value, False))], ".json")
         message = f"the command ran, but --select does not fit its result: {one_line(str(error), 300)}"
         raise SkiffError(message, f"the result is in {path}") from None
-    if selected is None and value is not None:
+    if value and selected in (None, []):
         ctx.note(f"--select found nothing in {spool.shape(value)}")
     return selected
 

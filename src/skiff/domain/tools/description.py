@@ -61,7 +61,7 @@ def as_text(operation: Operation, prefix: str, *, full: bool = False) -> str:
     rows = _parameters(operation, 4000 if full else 400)
     if facts.get("kind") == "type":
         title = f"type {operation.name}" + ("" if rows else f" = {fitted_type(operation, operation.schema, 4000)}")
-    returns = []
+    returns = [f"returns {one_line(facts['returns'], 700)}"] if "returns" in facts else []
     if facts.get("outputSchema"):
         from skiff.domain.tools.operation import Operation
 

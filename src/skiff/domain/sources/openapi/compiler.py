@@ -13,7 +13,7 @@ from skiff.domain.sources.openapi.bodies import Body
 from skiff.domain.sources.openapi.documents import Documents, Node, UnresolvedError, mapping, sequence, text
 from skiff.domain.sources.openapi.inputs import Inputs, described
 from skiff.domain.sources.openapi.media import JSON, essence, is_json
-from skiff.domain.sources.openapi.results import returned_fields
+from skiff.domain.sources.openapi.results import result_outline, returned_fields
 from skiff.domain.sources.openapi.schemas import Schemas
 from skiff.domain.tools.names import kebab
 from skiff.domain.tools.operation import Catalog, Operation
@@ -200,6 +200,10 @@ class Compiler:
         texts = texts if any(texts) else [text(item.get("summary")), text(item.get("description"))]
         words = [*map(text, sequence(raw.get("tags"))), *re.findall(r"[^\W_]+", _VARIABLE.sub(" ", path))]
         identifier = raw.get("operationId")
+        optional = {
+            "deprecated": raw.get("deprecated") is True,
+            "returns": _clean(result_outline(self._documents, raw)),
+        }
         return Operation(
             _clean(one_line(str(identifier), 1000)).lstrip("-@ ") if isinstance(identifier, str | int) else "",
             _clean("\n\n".join(dict.fromkeys(filter(None, texts)))),
@@ -207,7 +211,7 @@ class Compiler:
             read_only=method in _READ_ONLY,
             keywords=_clean(" ".join(dict.fromkeys(filter(None, words)))),
             returns=returned_fields(self._documents, raw),
-            facts={"method": method, "path": path} | ({"deprecated": True} if raw.get("deprecated") is True else {}),
+            facts={"method": method, "path": path} | {key: fact for key, fact in optional.items() if fact},
             invoke=plan,
         )
 
