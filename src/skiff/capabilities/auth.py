@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import time
-from typing import TYPE_CHECKING, Any
 
 from skiff.base import stores
 from skiff.base.errors import CancelledError, NotFoundError, SkiffError, UsageError
 from skiff.base.text import count
-from skiff.base.urls import mask_urls
 from skiff.domain.sessions import directory
 from skiff.domain.sources.oauth import logins
 from skiff.domain.sources.source import Source, saved_source, uses_oauth
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from skiff.base.context import Args, Context
 
 _LONGEST_KEY = 16_384  # more than servers take in a header
@@ -118,7 +119,7 @@ def _entries(ctx: Context, owner: str) -> list[logins.Entry]:
 def logout(ctx: Context, args: Args) -> dict[str, Any]:
     is_saved = "://" not in args["name"]
     source = saved_source(ctx, args["name"]) if is_saved else Source(ctx, "", {}, {"mcp": args["name"]})
-    name = source.name or mask_urls(args["name"])
+    name = source.name or ctx.redact(args["name"])
     entries = [entry for entry in _entries(ctx, name) if logins.states(entry)]
     if not is_saved and not _entries(ctx, name):
         raise NotFoundError(f"there is no login for {name}", "`skiff auth status` shows the logins")

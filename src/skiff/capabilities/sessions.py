@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from typing import TYPE_CHECKING, Any
 
 from skiff.base import jsonio, stores
 from skiff.base.buffers import Buffers
@@ -11,9 +10,11 @@ from skiff.base.errors import ConnectError, NotFoundError, UsageError
 from skiff.base.text import count
 from skiff.capabilities.selection import chosen_source
 from skiff.domain.sessions import client, directory, starting, wire
-from skiff.domain.sources.saving import check_name
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from skiff.base.context import Args, Context
 
 
@@ -30,6 +31,8 @@ def _connect(ctx: Context, name: str) -> int:
 
 
 def start(ctx: Context, args: Args) -> dict[str, Any]:
+    from skiff.domain.sources.saving import check_name
+
     name, source = check_name(args["session-start"]), chosen_source(ctx, args)
     is_own = name == source.name and source.given.keys() <= {"session-idle-secs"}
     if not is_own and name in stores.SAVED_SOURCES.read(ctx):

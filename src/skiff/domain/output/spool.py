@@ -7,7 +7,7 @@ import os
 from skiff.base import files, jsonio
 from skiff.base.errors import NotFoundError, SkiffError, UsageError
 from skiff.base.limits import MEGABYTE
-from skiff.base.text import count, one_line
+from skiff.base.text import count, encode, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -90,29 +90,25 @@ def shape(value: Any) -> str:
     return next((each for each in shapes if len(each) <= _SHAPE_LENGTH), one_line(shapes[-1], _SHAPE_LENGTH))
 
 
-def _json_shape(chunks: list[bytes], size: int) -> str:
-    hook = None
-    if size > _SAMPLE_BYTES:
-        seen: dict[tuple[str, ...], dict[str, Any]] = {}
-
-        def hook(item: dict[str, Any]) -> dict[str, Any]:
-            # One object stands for all with its keys, so that a huge result is never held whole.
-            return seen.setdefault(tuple(item), item)
-
+def _file_shape(path: str, size: int) -> str:
     import json
 
-    return shape(json.loads(b"".join(chunks).decode("utf-8", "replace"), object_hook=hook))
+    with open(path, "rb") as file:
+        if size <= _SAMPLE_BYTES:
+            return shape(json.loads(file.read().decode("utf-8", "replace")))
+        # A huge result is never held whole: Latin-1 takes a byte a character, and one object stands for all alike.
+        seen: dict[tuple[str, ...], dict[str, Any]] = {}
+        value = json.loads(file.read().decode("latin-1"), object_hook=lambda item: seen.setdefault(tuple(item), item))
+    return shape(value).replace("…", "...").encode("latin-1", "replace").decode("utf-8", "replace")
 
 
 def pointer(ctx: Context, chunks: list[bytes], *, is_json: bool) -> bytes:
-    """Save a whole result, and say where it is and what it looks like."""
-    size = sum(map(len, chunks))
-    lines = sum(chunk.count(b"\n") for chunk in chunks)
-    described = {
-        "spooled": True,
-        "path": save(ctx, chunks, ".json" if is_json else ".txt"),
-        "bytes": size,
-        "shape": _json_shape(chunks, size) if is_json else f"text, {lines} lines",
-        "preview": one_line(chunks[0][: 4 * _PREVIEW_LENGTH].decode("utf-8", "ignore"), _PREVIEW_LENGTH),
-    }
-    return (jsonio.dumps(described) + "\n").encode("utf-8", "backslashreplace")
+    """Save a whole result, and say where it is and what it looks like. Empties `chunks`, to save memory."""
+    size, lines = sum(map(len, chunks)), sum(chunk.count(b"\n") for chunk in chunks)
+    preview = one_line(chunks[0][: 4 * _PREVIEW_LENGTH].decode("utf-8", "ignore"), _PREVIEW_LENGTH)
+    path = save(ctx, chunks, ".json" if is_json else ".txt")
+    chunks.clear()
+    outline = _file_shape(path, size) if is_json else f"text, {lines} lines"
+    return encode(
+        jsonio.dumps({"spooled": True, "path": path, "bytes": size, "shape": outline, "preview": preview}) + "\n"
+    )

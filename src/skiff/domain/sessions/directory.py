@@ -59,10 +59,10 @@ def _signal_and_wait(session: dict[str, Any], number: int) -> bool:
 
 def stop(ctx: Context, name: str, *, of_source: bool = False) -> bool:
     """End the session with this name, or all of the saved source with it, and wait. False if there was none."""
-    import signal
-
     sessions = [session for session in live(ctx) if session["saved" if of_source else "name"] == name]
     for session in sessions:
+        import signal
+
         if not _signal_and_wait(session, signal.SIGTERM):
             _signal_and_wait(session, signal.SIGKILL)
     return bool(sessions)

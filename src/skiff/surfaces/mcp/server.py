@@ -19,6 +19,7 @@ from skiff.capabilities.mcp_tools import INSTRUCTIONS, command_line, tool_list
 from skiff.domain.tools.names import did_you_mean
 from skiff.surfaces.mcp.commands import Commands, failure
 from skiff.surfaces.mcp.direct import DirectTool, direct_tools
+from skiff.surfaces.mcp.pipes import Output, input_lines
 
 if TYPE_CHECKING:
     from skiff.base.context import Args, Context
@@ -123,7 +124,7 @@ def build(ctx: Context, args: Args) -> Server[Any]:
 def serve(ctx: Context, args: Args) -> None:
     async def run() -> None:
         server = build(ctx, args)
-        async with stdio_server() as (incoming, outgoing):
+        async with stdio_server(input_lines(), Output()) as (incoming, outgoing):  # type: ignore[arg-type]
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     gc.enable()
