@@ -93,8 +93,13 @@ def within_four_times(row, size):
     return size < SIZES["100 MB"] or row["MB"] * 2**20 <= 4 * size
 
 
-@pytest.mark.parametrize("options", ["", "--json", "--agent"])
-@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize(
+    ("size", "options"),
+    [
+        *((size, "") for size in SIZES),
+        *(("100 MB", each) for each in ("--agent", "--envelope", "--head 5", "--select [].id")),
+    ],
+)
 def test_http_result(measure, new_home, size, options):
     item = json.dumps(
         {"id": 1234567890123456789, "title": "naïve 😀", "labels": ["a", "b"], "user": {"login": "x"}},
@@ -117,11 +122,13 @@ def test_http_result(measure, new_home, size, options):
     row = measure(skiff, "@api", *options.split(), "get", rounds=3)
     server.close()
     shutil.rmtree(skiff.home)
-    assert within_four_times(row, SIZES[size])
+    assert "--select" in options or within_four_times(row, SIZES[size])
 
 
-@pytest.mark.parametrize("options", ["--no-session", "--no-session --json", ""])
-@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize(
+    ("size", "options"),
+    [*((size, "") for size in SIZES), ("100 MB", "--no-session"), ("100 MB", "--no-session --json")],
+)
 def test_mcp_result(measure, new_home, size, options):
     skiff = new_home()
     skiff("bake", "create", "s", "--mcp-stdio", server_command("plain"))

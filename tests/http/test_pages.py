@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skiff.domain.output.spans import whole
 from skiff.domain.sources.api.connection import next_link
 from skiff.domain.sources.api.pages import merge
-from skiff.domain.sources.api.spans import whole
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(),

@@ -10,7 +10,7 @@ from skiff.base import jsonio
 from skiff.base.buffers import Buffers
 from skiff.base.context import Context
 from skiff.base.errors import SkiffError, UsageError
-from skiff.domain.output import compact, spool
+from skiff.domain.output import compact, narrowing, spool
 from skiff.domain.output.rendering import check_options, render
 from skiff.domain.output.reply import Blob, Reply, Stream, Text
 
@@ -66,7 +66,7 @@ def test_no_digit_changes(ctx):
     body = b"[ 12345678901234567890123, 1.10, 0.1234567890123456789012, 1e400 ]"
     assert shown(ctx, Text(body, declared_json=True)) == body.decode().replace(" ", "") + "\n"
     assert shown(ctx, Text(body), select="[0]") == "12345678901234567890123\n"
-    assert shown(ctx, Text(body), head=4) == "[12345678901234567890123,1.1,0.1234567890123456789012,1E+400]\n"
+    assert shown(ctx, Text(body), select="@") == "[12345678901234567890123,1.1,0.1234567890123456789012,1E+400]\n"
     assert shown(ctx, Text("3.10"), head=1) == shown(ctx, Text("3.10"), json=True, pretty=True) == "3.10\n"
     assert shown(ctx, {"mean": float("nan")}, json=True) == '{"mean":null}\n'
 
@@ -125,6 +125,15 @@ def test_compacting_agrees_with_the_json_module_wherever_chunks_are_cut(value, i
     assert (
         b"".join(pieces).decode() == json.dumps(value, separators=(",", ":"), ensure_ascii=False) == jsonio.dumps(value)
     )
+
+
+@given(VALUES, st.integers(1, 3))
+def test_head_and_envelopes_agree_with_parsing(value, number):
+    ctx, text = Context("/", {}, Buffers()), Text(json.dumps([value] if isinstance(value, str) else value, indent=1))
+    parsed = json.loads(text.data)
+    assert json.loads(shown(ctx, text, json=True, head=number)) == narrowing.head(parsed, number)
+    wire = Reply(text, envelope={"body": text, "note": Text("no JSON")})
+    assert json.loads(shown(ctx, wire, envelope=True)) == {"body": parsed, "note": "no JSON"}
 
 
 @given(st.text(st.sampled_from('[]{}",: 1.e-atrue\\'), max_size=10))

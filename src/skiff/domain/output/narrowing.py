@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from skiff.base.errors import SkiffError, UsageError
-from skiff.base.text import encode, one_line
-from skiff.domain.output import spool, values
+from skiff.base.text import one_line
+from skiff.domain.output import spans, spool, values
 from skiff.domain.output.reply import Text
 
 TYPE_CHECKING = False
@@ -34,7 +34,7 @@ def _select(ctx: Context, expression: str, value: Any) -> Any:
     try:
         selected = compile_selection(expression).search(value)
     except (TypeError, ValueError) as error:  # JMESPath's errors are ValueErrors
-        path = spool.save(ctx, [encode(values.dumps(ctx, value, False))], ".json")
+        path = spool.save(ctx, values.dumps(ctx, value, False), ".json")
         message = f"the command ran, but --select does not fit its result: {one_line(str(error), 300)}"
         raise SkiffError(message, f"the result is in {path}") from None
     if value and selected in (None, []):
@@ -52,6 +52,9 @@ def head(value: Any, number: int) -> Any:
 
 
 def narrowed(ctx: Context, value: Any, args: Args, *, as_json: bool) -> Any:
+    only_head = isinstance(value, Text) and "select" not in args and "toon" not in args
+    if only_head and value.is_container() and (span := spans.whole(value.utf8())):
+        return Text(span.head(args["head"]), declared_json=True)  # the rest is never built
     if (
         isinstance(value, Text)
         and "select" not in args

@@ -42,13 +42,9 @@ def wants_data(args: Args) -> bool:
     return any(option in args for option in _STRUCTURED if option != "agent" or "raw" not in args)
 
 
-def _bytes(text: Text) -> bytes:
-    return text.data if isinstance(text.data, bytes) else encode(text.data)
-
-
-def _dumps(ctx: Context, value: Any, pretty: bool) -> str:
+def _dumps(ctx: Context, value: Any, pretty: bool) -> list[bytes]:
     try:
-        return jsonio.dumps(value, pretty=pretty, finite=True)
+        return [encode(jsonio.dumps(value, pretty=pretty, finite=True))]
     except (TypeError, ValueError):  # most results are pure JSON, and not worth a walk to find out
         from skiff.domain.output import values
 
@@ -102,7 +98,7 @@ def _raw(ctx: Context, reply: Reply) -> list[bytes] | None:
     elif reply.text is None:
         return None
     blobs = [part.data for part in shown if isinstance(part, Blob)]
-    return blobs or [_bytes(shown[0]) if isinstance(shown[0], Text) else encode("\n".join(shown))] if shown else []
+    return blobs or [shown[0].utf8() if isinstance(shown[0], Text) else encode("\n".join(shown))] if shown else []
 
 
 def _formatted(ctx: Context, reply: Reply, args: Args) -> tuple[list[bytes], bool]:
@@ -123,7 +119,7 @@ def _formatted(ctx: Context, reply: Reply, args: Args) -> tuple[list[bytes], boo
         value = narrowed(ctx, value, args, as_json=as_json)
     if isinstance(value, Text):
         if not (as_json or value.declared_json or "pretty" in args):
-            return [_bytes(value)], False
+            return [value.utf8()], False
         if pretty and value.is_container():
             from skiff.domain.output import values
 
@@ -131,12 +127,12 @@ def _formatted(ctx: Context, reply: Reply, args: Args) -> tuple[list[bytes], boo
         else:
             from skiff.domain.output.compact import compact_json
 
-            if pieces := compact_json(_bytes(value)):
+            if pieces := compact_json(value.utf8()):
                 return pieces, True
             value = value.string()
     if isinstance(value, str) and not as_json:
         return [encode(value)], False
-    return [encode(_dumps(ctx, value, pretty))], True
+    return _dumps(ctx, value, pretty), True
 
 
 def render(ctx: Context, reply: Reply, args: Args) -> Iterable[bytes]:

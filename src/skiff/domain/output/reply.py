@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from skiff.base.text import encode
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -19,6 +21,9 @@ class Text:
 
     def string(self) -> str:
         return self.data if isinstance(self.data, str) else self.data.decode("utf-8", "replace")
+
+    def utf8(self) -> bytes:
+        return self.data if isinstance(self.data, bytes) else encode(self.data)
 
     def is_container(self) -> bool:
         """Whether it begins like a JSON object or array."""

@@ -6,7 +6,7 @@ from skiff.base import jsonio, limits
 from skiff.base.errors import CancelledError, SkiffError
 from skiff.base.text import count, encode
 from skiff.domain.output.reply import Reply, Text
-from skiff.domain.sources.api.spans import Span, whole
+from skiff.domain.output.spans import Span, whole
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from skiff.base.errors import AuthError, SourceError, ToolError
 from skiff.base.http_request import Request
 from skiff.base.text import encode, one_line
 from skiff.domain.output.reply import Reply, Text
+from skiff.domain.output.spans import whole
 from skiff.domain.sources.api import replies
 from skiff.domain.sources.api.connection import ApiConnection
-from skiff.domain.sources.api.spans import whole
 from skiff.domain.sources.graphql.documents import plan
 
 TYPE_CHECKING = False
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from skiff.base.context import Context
     from skiff.base.http import Response
-    from skiff.domain.sources.api.spans import Span
+    from skiff.domain.output.spans import Span
     from skiff.domain.sources.connection import Call
     from skiff.domain.sources.graphql.documents import Plan
     from skiff.domain.sources.source import Source

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from skiff.base import jsonio
+from skiff.base.text import encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,6 +50,20 @@ class Span:
             found[name.value()] = Span(text, start, end)
             at = _after_space(text, end)
         return found
+
+    def head(self, number: int) -> bytes:
+        """The value with a list cut to its first items; of an object, its outermost lists."""
+        if self.opening == "{":
+            members = (encode(jsonio.dumps(name)) + b":" + span.head(number) for name, span in self.members().items())
+            return b"{" + b",".join(members) + b"}"
+        if self.opening != "[":
+            return self.data()
+        text, at = self._text, self._start
+        for _ in range(number):
+            if text[at] == "]" or text[start := _after_space(text, at + 1)] == "]":
+                break
+            at = _after_space(text, jsonio.end_of_value(text, start))
+        return b"[" + text[self._start + 1 : at].encode("latin-1") + b"]"
 
 
 def whole(data: bytes) -> Span | None:
