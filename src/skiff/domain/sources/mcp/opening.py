@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from skiff.base.errors import ConnectError, SkiffError
+from skiff.base.errors import SkiffError
 from skiff.domain.sources.mcp.job import Job
 
 if TYPE_CHECKING:
@@ -38,12 +38,9 @@ class _Attempt:
         try:
             from skiff.domain.sources.mcp import failures
             from skiff.domain.sources.mcp.link import Link
-        except BaseException as error:
+        except BaseException:
             if child:
                 child.end()
-            if isinstance(error, ModuleNotFoundError):
-                hint = "install it for this Python with: pip install 'mcp>=2.4.1,<2.5'; or use skiff's binary"
-                raise ConnectError("MCP connections need the mcp package", hint) from None
             raise
         link = Link(child, self.on_tools_changed, lasting=self.ctx.session is not None)
         job = Job(self.ctx, "the handshake", self.source.timeout)
