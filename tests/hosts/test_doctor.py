@@ -56,7 +56,7 @@ def test_each_thing_that_a_source_lacks_is_named(installed, serve):
         ("fault", "@c: no such folder"),
         ("fault", "@d: no such file"),
         ("fault", "@e: the environment variable UNSET_HOST"),
-        ("fault", "@f: an option has the wrong form"),
+        ("fault", '@f: "env" of @f has the wrong type'),
         ("fault", "@g: @g has no command or URL"),
         ("warning", "@h is not indexed"),
         ("warning", "@h: not logged in"),

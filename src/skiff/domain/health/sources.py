@@ -78,9 +78,6 @@ def sources(ctx: Context) -> Iterator[Finding]:
             errors = _errors(ctx, name)
         except SkiffError as unreadable:
             errors = [unreadable]
-        except (TypeError, AttributeError):  # the file was edited by hand
-            fix = f"save it again: skiff bake create {name} --force SOURCE"
-            errors = [SkiffError(f"an option has the wrong form in {stores.SAVED_SOURCES.path(ctx)}", fix)]
         for error in errors:
             yield Finding(FAULT, f"@{name}: {error.message}", error.hint or f"restore it, or: skiff bake update {name}")
         if not errors and held:
