@@ -30,6 +30,7 @@ def test_no_hang_no_wrong_reply_no_second_run_and_no_growth(skiff, log):
     skiff.use_sessions()("bake", "create", "s", "--mcp-stdio", log.command())
     skiff("@s", "echo")
     (session,) = skiff("--session-list", "--json").json
+    _, descriptors_at_rest = footprint(session["pid"])
     fatal = set(random.Random(1).sample(range(CALLS), CALLS // 100))
     killing = threading.Lock()
 
@@ -57,7 +58,7 @@ def test_no_hang_no_wrong_reply_no_second_run_and_no_growth(skiff, log):
     assert len(answered) > CALLS // 2
     assert len(log.pids()) > 3
     assert footprints[-1][0] < footprints[0][0] + 8
-    eventually(lambda: footprint(session["pid"])[1] <= footprints[0][1])
+    eventually(lambda: footprint(session["pid"])[1] <= descriptors_at_rest)
     skiff("--session-stop", "s")
     assert not any(map(is_running, log.pids()))
 

@@ -66,7 +66,7 @@ class Database:
     def connect(self, path: str) -> _sqlite3.Connection:
         self.disconnect()
         self.path = path
-        self.connection = _sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        self.connection = _sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
         return self.connection
 
     def _open(self) -> _sqlite3.Connection:
@@ -127,8 +127,12 @@ class Database:
 
     def close(self) -> None:
         if self.connection and self.path == self.home and not self.connection.in_transaction:
-            _idle.clear()
-            _idle[self.home, self.inode], self.connection = self.connection, None
+            key = self.home, self.inode
+            for other in list(_idle):
+                if other != key and (stale := _idle.pop(other, None)):
+                    stale.close()
+            if _idle.setdefault(key, self.connection) is self.connection:  # else another thread's is kept
+                self.connection = None
         self.disconnect()
 
 
