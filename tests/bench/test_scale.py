@@ -122,7 +122,7 @@ def test_http_result(measure, new_home, size, options):
     row = measure(skiff, "@api", *options.split(), "get", rounds=3)
     server.close()
     shutil.rmtree(skiff.home)
-    assert "--select" in options or within_four_times(row, SIZES[size])
+    assert within_four_times(row, SIZES[size])
 
 
 @pytest.mark.parametrize(

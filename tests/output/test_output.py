@@ -2,6 +2,7 @@ import json
 import os
 from pathlib import Path
 
+import jmespath
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -134,6 +135,19 @@ def test_head_and_envelopes_agree_with_parsing(value, number):
     assert json.loads(shown(ctx, text, json=True, head=number)) == narrowing.head(parsed, number)
     wire = Reply(text, envelope={"body": text, "note": Text("no JSON")})
     assert json.loads(shown(ctx, wire, envelope=True)) == {"body": parsed, "note": "no JSON"}
+
+
+@given(
+    st.lists(VALUES | st.fixed_dictionaries({"a": VALUES}), max_size=7),
+    st.sampled_from(["[]", "[*].a", "[].a[]", "[?a].a", "[1:].a", "[].a | [0]", "[].{b: a}"]),
+    st.sampled_from(["", "items"]),
+)
+def test_selecting_in_batches_agrees_with_jmespath(items, expression, field):
+    value = {"n": 1, field: items} if field else items
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(narrowing, "_BATCH", 2)
+        printed = shown(Context("/", {}, Buffers()), Text(json.dumps(value)), json=True, select=field + expression)
+    assert json.loads(printed) == jmespath.search(field + expression, value)
 
 
 @given(st.text(st.sampled_from('[]{}",: 1.e-atrue\\'), max_size=10))

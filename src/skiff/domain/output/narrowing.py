@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
     from skiff.base.context import Args, Context
 
+_BATCH = 1000
+
 
 def compile_selection(expression: str) -> Any:
     import jmespath
@@ -30,9 +32,27 @@ def compile_selection(expression: str) -> Any:
     return compiled
 
 
+def _projected(ctx: Context, compiled: Any, text: Text) -> list[Any] | None:
+    """`[].a` or `items[?b].c` a batch of items at a time, so that a huge list is never built. None for other forms."""
+    if compiled.parsed["type"] not in ("projection", "filter_projection"):
+        return None
+    over = compiled.parsed["children"][0]
+    over = over["children"][0] if over["type"] == "flatten" else over
+    if over["type"] not in ("identity", "field") or not (span := spans.whole(text.utf8())):
+        return None
+    field = over.get("value")
+    if not (span := span if field is None else span.members().get(field)) or span.opening != "[":
+        return None
+    batches = (values.plain(ctx, Text(batch)) for batch in span.batches(_BATCH))
+    return [item for batch in batches for item in compiled.search(batch if field is None else {field: batch})]
+
+
 def _select(ctx: Context, expression: str, value: Any) -> Any:
+    compiled = compile_selection(expression)
     try:
-        selected = compile_selection(expression).search(value)
+        if isinstance(value, Text) and (projected := _projected(ctx, compiled, value)):
+            return projected
+        selected = compiled.search(value := values.plain(ctx, value))
     except (TypeError, ValueError) as error:  # JMESPath's errors are ValueErrors
         path = spool.save(ctx, values.dumps(ctx, value, False), ".json")
         message = f"the command ran, but --select does not fit its result: {one_line(str(error), 300)}"
@@ -55,16 +75,12 @@ def narrowed(ctx: Context, value: Any, args: Args, *, as_json: bool) -> Any:
     only_head = isinstance(value, Text) and "select" not in args and "toon" not in args
     if only_head and value.is_container() and (span := spans.whole(value.utf8())):
         return Text(span.head(args["head"]), declared_json=True)  # the rest is never built
-    if (
-        isinstance(value, Text)
-        and "select" not in args
-        and not (as_json or value.declared_json or value.is_container())
-    ):
+    if "select" in args:
+        value = _select(ctx, args["select"], value)
+    elif isinstance(value, Text) and not (as_json or value.declared_json or value.is_container()):
         value = value.string()  # a version such as 3.10 is no number
     else:
         value = values.plain(ctx, value)
-    if "select" in args:
-        value = _select(ctx, args["select"], value)
     if "head" in args:
         value = head(value, args["head"])
     if "toon" in args and not isinstance(value, str):

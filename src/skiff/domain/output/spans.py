@@ -7,6 +7,7 @@ from skiff.base.text import encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
 
@@ -58,12 +59,18 @@ class Span:
             return b"{" + b",".join(members) + b"}"
         if self.opening != "[":
             return self.data()
+        return next(self.batches(number), b"[]")
+
+    def batches(self, number: int) -> Iterator[bytes]:
+        """A list as lists of this many items each."""
         text, at = self._text, self._start
-        for _ in range(number):
-            if text[at] == "]" or text[start := _after_space(text, at + 1)] == "]":
-                break
-            at = _after_space(text, jsonio.end_of_value(text, start))
-        return b"[" + text[self._start + 1 : at].encode("latin-1") + b"]"
+        while text[at] != "]" and text[_after_space(text, at + 1)] != "]":
+            start = at + 1
+            for _ in range(number):
+                at = _after_space(text, jsonio.end_of_value(text, _after_space(text, at + 1)))
+                if text[at] == "]":
+                    break
+            yield b"[" + text[start:at].encode("latin-1") + b"]"
 
 
 def whole(data: bytes) -> Span | None:
