@@ -12,6 +12,7 @@ from support import packages
 from support.command import ROOT
 from support.corpora import add_skills
 from support.loopback import Loopback
+from support.processes import resident_megabytes
 
 CALL = "@gh issues/create --owner o --repo r --title T"
 # The line, and the most that it may take in floors.
@@ -145,7 +146,7 @@ class McpRequest:
         return len(self.answer)
 
     def peak(self, _):
-        return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.server.pid)])) / 1024
+        return resident_megabytes(self.server.pid)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import functools
 import json
 import os
 import shutil
-import subprocess
 
 import pytest
 
@@ -12,6 +11,7 @@ from support import packages
 from support.command import server_command
 from support.corpora import add_skills
 from support.loopback import Loopback
+from support.processes import eventually, resident_megabytes
 
 QUERIES = {
     "short": "create an issue",
@@ -85,7 +85,7 @@ def test_a_servers_tools(measure, new_home, tools, session, line):
         skiff("@s", "--session-start", "s")
     measure(skiff, "@s", *line.split(), required=2.5 if line == "echo" else 4)
     for live in skiff("--session-list", "--json").json:
-        assert int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(live["pid"])])) < 90 * 1024
+        assert resident_megabytes(live["pid"]) < 90
     skiff.stop_sessions()
 
 
@@ -133,6 +133,8 @@ def test_mcp_result(measure, new_home, size, options):
     skiff = new_home()
     skiff("bake", "create", "s", "--mcp-stdio", server_command("plain"))
     row = measure(skiff, "@s", *options.split(), "big", "--bytes", SIZES[size], rounds=3)
+    for live in skiff("--session-list", "--json").json:
+        eventually(lambda pid=live["pid"]: resident_megabytes(pid) < 90)
     skiff.stop_sessions()
     os.remove(skiff.home / "output")
     assert within_four_times(row, SIZES[size])

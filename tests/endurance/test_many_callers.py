@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.processes import eventually, is_running
+from support.processes import eventually, is_running, resident_megabytes
 
 CALLS = 10_000 if os.environ.get("SKIFF_FULL") else 480
 CALLERS = 32
@@ -21,8 +21,7 @@ CALLERS = 32
 
 def footprint(pid):
     """Resident megabytes, and open descriptors."""
-    kilobytes = int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)]))
-    return kilobytes / 1024, len(os.listdir(f"/proc/{pid}/fd"))
+    return resident_megabytes(pid), len(os.listdir(f"/proc/{pid}/fd"))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts descriptors in /proc")

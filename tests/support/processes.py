@@ -25,6 +25,10 @@ def is_running(pid):
     return bool(state) and not state.startswith("Z")
 
 
+def resident_megabytes(pid):
+    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)])) / 1024
+
+
 class ServerLog:
     """What servers/plain.py wrote with its `log` quirk."""
 

@@ -137,7 +137,9 @@ class Link:
             return listing
         result = await call_next(message)
         if job and message.method == job.method and result.get("resultType") != "input_required":
-            raise _AnsweredError(result)
+            answered = _AnsweredError(dict(result))
+            result.clear()  # the SDK holds its last message until the next, and this one may be huge
+            raise answered
         return result
 
     async def _elicit(self, context: object, params: Any) -> types.ElicitResult:
