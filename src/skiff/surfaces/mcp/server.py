@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote
 
@@ -127,5 +126,4 @@ def serve(ctx: Context, args: Args) -> None:
         async with stdio_server(input_lines(), Output()) as (incoming, outgoing):  # type: ignore[arg-type]
             await server.run(incoming, outgoing, server.create_initialization_options())
 
-    gc.enable()
     anyio.run(run)

@@ -101,7 +101,6 @@ def serve() -> int:
         start = marshal.loads(sys.stdin.buffer.read())
     except (EOFError, ValueError):  # the starter was killed first
         return 1
-    gc.enable()
     session = Session(start)
     try:
         session.run()
