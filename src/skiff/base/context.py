@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from skiff.base import places
+from skiff.base.deadline import Deadline
 from skiff.base.text import encode, printable
 
 TYPE_CHECKING = False
@@ -61,12 +62,15 @@ class Context:
         connections: Resources | None = None,
         remote: bool = False,
         session: dict[str, Any] | None = None,
+        deadline: Deadline | None = None,
     ) -> None:
         self.cwd = cwd
         self.env = env
         self.streams = streams
         self.remote = remote  # an MCP caller, who may name no local file, command, URL or secret
         self.session = session  # inside a session: what it was started with
+        self.deadline = deadline or Deadline()
+        self.has_sent = False  # a request that may change something has gone out, so no error may invite another
         self.resources = Resources()  # last for this command
         self.connections = connections or self.resources  # outlast it in a session
         self.secrets: set[str] = set()  # values to keep out of every note and error

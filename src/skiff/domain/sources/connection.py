@@ -67,6 +67,7 @@ class _Use:
 
 
 def connect(ctx: Context, source: Source) -> Connection:
+    ctx.deadline.set(source.timeout)
     module, name = KINDS[source.kind]
     kind: type[Connection] = getattr(__import__(module, fromlist=[name]), name)
     connection = ctx.connections.get(source.identity(), kind)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 KIND_OPTIONS = ("mcp", "mcp-stdio", "spec", "graphql")
 SECRET_OPTIONS = ("oauth-client-id", "oauth-client-secret", "oauth-assertion")  # each is one secret reference
 FILTER_OPTIONS = ("include", "exclude", "methods", "read-only")
-_DEFAULTS = {"timeout": 120, "cache-ttl": 3600, "session-idle-secs": 1800, "transport": "auto"}
+_DEFAULTS = {"cache-ttl": 3600, "session-idle-secs": 1800, "transport": "auto"}
 _ADDITIVE = ("auth-header", "spec-header", "env")
 # Options that neither the catalog nor the connection depends on.
 _PER_CALL = ("timeout", "cache-ttl", "session-idle-secs", "no-session", "description", "origin")
@@ -77,8 +77,8 @@ class Source:
         return f"@{self.name}" if self.name else "the API" if self.kind in ("spec", "graphql") else "the server"
 
     @property
-    def timeout(self) -> float:
-        return float(self.settings["timeout"])
+    def timeout(self) -> float | None:
+        return self.settings.get("timeout")
 
     @property
     def target(self) -> str:

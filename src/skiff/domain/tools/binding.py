@@ -56,7 +56,7 @@ def _locate(operation: Operation, schema: Any, flag: str, top: bool = True) -> t
 
 def _parsed(text: str) -> Any:
     try:
-        return jsonio.loads(text)
+        return jsonio.loads(text, exact=True)
     except (ValueError, RecursionError):
         return _NOTHING
 
@@ -93,7 +93,7 @@ def convert(operation: Operation, schema: Any, text: str, where: str, position: 
 
 def parse_json(text: str | bytes, where: str) -> Any:
     try:
-        value = jsonio.loads(text)
+        value = jsonio.loads(text, exact=True)
     except RecursionError:
         raise limits.too_deep(where) from None
     except ValueError as error:

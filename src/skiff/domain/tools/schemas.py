@@ -16,7 +16,7 @@ _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", 
 
 
 def type_of(value: object) -> str:
-    return _JSON_TYPES.get(type(value), "null")
+    return _JSON_TYPES.get(type(value)) or ("number" if isinstance(value, float) else "null")
 
 
 def _unescape(step: str) -> str:

@@ -84,7 +84,7 @@ class ApiConnection(Connection):
     ) -> Response:
         from skiff.base import http
 
-        return http.send(ctx, self._held.get("pool", http.Pool), request, credentials, source.timeout, receive)
+        return http.send(ctx, self._held.get("pool", http.Pool), request, credentials, source.timeout or 120, receive)
 
     def exchange(
         self,

@@ -100,7 +100,7 @@ class McpConnection(Connection):
         from skiff.domain.sources.mcp.failures import explain
         from skiff.domain.sources.mcp.job import Job
 
-        job = Job(ctx, method, source.timeout)
+        job = Job(ctx, method, source.timeout or 120)
         try:
             result = link.request(job, source.label, send)
         except Exception as error:

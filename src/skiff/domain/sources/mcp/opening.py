@@ -43,7 +43,7 @@ class _Attempt:
                 child.end()
             raise
         link = Link(child, self.on_tools_changed, lasting=self.ctx.session is not None)
-        job = Job(self.ctx, "the handshake", self.source.timeout)
+        job = Job(self.ctx, "the handshake", self.source.timeout or 120)
         try:
             if child:
                 from skiff.domain.sources.mcp.stdio import stdio_transport
