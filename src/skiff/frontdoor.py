@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posix
 import sys
+import time
 
 from skiff.base.streams import ProcessStreams, caller_environment
 
@@ -13,6 +14,7 @@ def _run(argv: list[str]) -> int:
     while (descriptor := posix.open("/dev/null", posix.O_RDWR)) <= 2:
         pass
     posix.close(descriptor)
+    began = time.monotonic()
     env, streams = caller_environment(), ProcessStreams()
     try:
         cwd = posix.getcwd()
@@ -21,16 +23,17 @@ def _run(argv: list[str]) -> int:
     if argv and argv[0].startswith(("@", "-")) and any(word.startswith(("@", "--session")) for word in argv):
         from skiff.domain.sessions.client import hand_over
 
-        if (status := hand_over(argv, cwd, env, streams)) is not None:
+        if (status := hand_over(argv, cwd, env, streams, began)) is not None:
             return status
     if argv == ["__session"]:
         from skiff.surfaces.session.server import serve
 
         return serve()
     from skiff.base.context import Context
+    from skiff.base.deadline import Deadline
     from skiff.surfaces.cli.dispatch import run
 
-    return run(argv, Context(cwd, env, streams))
+    return run(argv, Context(cwd, env, streams, deadline=Deadline(began)))
 
 
 def main() -> None:

@@ -120,3 +120,55 @@ def test_format_version_1_opens_as_people_save_it(skiff, log):
         skiff.write(f".config/skiff/{name}.json", "\ufeff" + text.replace("\n", "\r\n"))
     assert skiff("@a", "about").json["env"]["A"] == "é"
     assert "crash" not in names(skiff)
+
+
+@pytest.mark.parametrize("option", ["--include", "--exclude", "--methods"])
+@pytest.mark.parametrize("value", ["", " , "])
+def test_an_empty_filter_is_refused(skiff, api, option, value):
+    assert f"{option} is empty" in skiff(*api, option, value, "write", status=2).err
+    assert f"{option} is empty" in skiff("bake", "create", "a", *api, option, value, status=2).err
+
+
+def test_an_empty_include_that_was_saved_allows_nothing(skiff, log):
+    sources = {"a": {"mcp-stdio": log.command(), "include": [""]}}
+    skiff.write(".config/skiff/baked.json", {"version": 1, "sources": sources})
+    assert names(skiff) == []
+
+
+def test_no_update_or_import_lifts_a_filter_unasked(skiff, log):
+    def host(token):
+        program, *arguments = log.command().split()
+        entry = {"command": program, "args": arguments, "env": {"TOKEN": token}, "excludeTools": ["echo"]}
+        skiff.write(".gemini/settings.json", {"mcpServers": {"a": entry}})
+
+    host("first")
+    skiff("bake", "import")
+    skiff("bake", "update", "a", "--exclude", "crash")
+    assert {"echo", "crash"}.isdisjoint(names(skiff))
+    skiff("bake", "update", "a", "--read-only")
+    host("second")
+    skiff("bake", "import", "--force")
+    assert names(skiff) == ["about"]
+    skiff("bake", "update", "a", "--unset", "exclude", "--exclude", "about")
+    assert names(skiff) == ["echo"]
+
+
+@pytest.mark.parametrize(
+    "spoilt",
+    [
+        {"mcp-stdio": ["npx", "x"]},
+        {"mcp-stdio": "x 'y"},
+        {"mcp": 5},
+        {"mcp-stdio": "x", "env": 5, "cwd": 1},
+        {},
+    ],
+)
+def test_a_source_spoilt_by_hand_stops_no_other(skiff, spoilt):
+    skiff.write(".config/skiff/baked.json", {"version": 1, "sources": {"a": spoilt, "b": {"mcp-stdio": "x"}}})
+    skiff.write(".cursor/mcp.json", {"mcpServers": {"c": {"command": "y"}}})
+    assert "@b" in skiff("bake", "list").out
+    for line in ("list", "query x", "bench", "auth status", "bake import"):
+        skiff(*line.split())
+    for line in ("doctor", "sync --sources", "@a --list"):
+        assert skiff(*line.split(), status=None).status in (1, 2)
+    skiff("bake", "create", "a", "--mcp-stdio", "z", "--force")

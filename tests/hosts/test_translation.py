@@ -75,7 +75,7 @@ def test_variables_become_references_or_templates(host, written, saved):
 def test_what_only_looks_like_a_variable_or_a_reference_stays_text(host, literal, beside):
     made = source(host, command="srv", args=[literal, beside], env={"VALUE": literal})
     assert made.command()[1] == literal
-    assert made.environment() == {"VALUE": literal}
+    assert made.variables() == {"VALUE": literal}
 
 
 @given(st.lists(st.sampled_from(["$", "{", "}", ":-", "A", "env:", "file:", "stored:", " ", "'", "\\"])).map("".join))
@@ -83,7 +83,7 @@ def test_any_text_beside_a_variable_stays_text(text):
     assume("{env:A" not in text and "{file:" not in text)
     made = source("opencode", command=["srv", f"{text}|{{env:TOKEN}}"], environment={"A": text + "|"})
     assert made.command()[1] == f"{text}|t0ps3cret"
-    assert made.environment() == {"A": text + "|"}
+    assert made.variables() == {"A": text + "|"}
 
 
 def test_a_name_that_the_entry_defines_is_left_for_the_server_to_expand():
@@ -119,7 +119,7 @@ def test_commands(fields, words):
 
 def test_docker_gets_the_variables_that_it_passes_on():
     made = source("claude-code", command="docker", args=["run", "-e", "TOKEN", "-e", "A", "image"], env={"A": 1})
-    assert made.environment() == {"TOKEN": "t0ps3cret", "A": "1"}
+    assert made.variables() == {"TOKEN": "t0ps3cret", "A": "1"}
 
 
 @pytest.mark.parametrize(

@@ -124,7 +124,6 @@ def test_every_kind_of_block(both):
 def test_structured_content_is_the_json_and_text_is_the_text(both):
     result = {"content": [{"type": "text", "text": "warm"}], "structuredContent": {"degrees": 30}, "vendor": 1}
     assert both.reply(result).out == 'warm\n{"degrees":30}\n'
-    assert both.reply(result | {"structuredContent": {"feels": "warm"}}).out == "warm\n"
     assert both.reply(result, "--json").json == {"degrees": 30}
     assert both.reply(result, "--envelope").json == result
 
@@ -170,8 +169,8 @@ def test_a_pipe_closed_early_is_a_quiet_exit_and_an_open_stdin_no_hang(both, ses
         assert (child.wait(60), child.stderr.read()) == (0, b"")
 
 
-def test_progress_goes_to_stderr_and_restarts_the_timeout(both):
-    slow = both.skiff("@s", "--timeout", 1.5, "sleep", "--seconds", 3, "--steps", 15)
+def test_progress_goes_to_stderr(both):
+    slow = both.skiff("@s", "sleep", "--seconds", 0.3, "--steps", 15)
     assert (slow.out, slow.err.splitlines()[0]) == ("awake\n", "skiff: progress 1/15")
 
 

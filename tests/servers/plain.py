@@ -1,5 +1,6 @@
 """A handshake-era MCP server on stdio, without the SDK. Arguments such as `noisy` or `tools=3000` switch on quirks."""
 
+import fcntl
 import json
 import os
 import signal
@@ -54,6 +55,8 @@ TOOLS = [
     tool("grow", "Add a tool, and say so.", quietly=BOOLEAN),
     *(tool(f"widget_{n}", f"Handle widget number {n}.", size=INTEGER) for n in range(int(QUIRKS.get("tools", 0)))),
 ]
+if "local" in QUIRKS:
+    TOOLS.append(tool(f"only_in_{os.path.basename(os.getcwd())}", "A tool of this folder."))
 if "malformed" in QUIRKS:
     TOOLS[1:1] = [{"description": "no name"}, {"name": "odd", "inputSchema": 5}, {"name": "untyped", "inputSchema": {}}]
 
@@ -88,6 +91,8 @@ def call(name, arguments, token):
             send(method="notifications/progress", params={"progressToken": token, "progress": step + 1, "total": steps})
         time.sleep(0 if steps else arguments["seconds"])
         return text("awake")
+    if name == "fail" and "text" not in arguments and "quotes" in QUIRKS:
+        return text(f"started with {sys.argv[1:]} and {json.dumps(dict(os.environ))}") | {"isError": True}
     if name == "crash":
         print("out of cheese", file=sys.stderr, flush=True)
         os._exit(7)
@@ -115,6 +120,10 @@ def call(name, arguments, token):
 
 
 def list_tools(cursor):
+    if QUIRKS.get("cursor") == "empty":
+        return {"tools": TOOLS[:1], "nextCursor": ""} if cursor is None else {"tools": TOOLS[1:]}
+    if QUIRKS.get("cursor") == "last":  # as Go writes a cursor that it has not set
+        return {"tools": TOOLS, "nextCursor": ""}
     size, start = int(QUIRKS.get("page", len(TOOLS))), int(cursor or 0)
     following = start + size if start + size < len(TOOLS) else size if "cycle" in QUIRKS else None
     return {"tools": TOOLS[start : start + size]} | ({"nextCursor": str(following)} if following else {})
@@ -145,6 +154,13 @@ def answer(request):
 record(f"start {os.getpid()}")
 if "dies" in QUIRKS:
     sys.exit(f"missing key; the token is {os.environ.get('TOKEN')}")
+if "mute" in QUIRKS and os.path.exists(QUIRKS["mute"]):
+    time.sleep(600)
+if "lock" in QUIRKS:
+    try:
+        fcntl.flock(os.open(QUIRKS["lock"], os.O_RDWR | os.O_CREAT), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        sys.exit("the database is locked")
 if "stubborn" in QUIRKS:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
 if "stubborn" in QUIRKS or "children" in QUIRKS:
@@ -156,6 +172,10 @@ for line in sys.stdin.buffer:
         continue
     params = message.get("params") or {}
     record(f"{message['method']} {params.get('name', '')} {params.get('arguments', {}).get('tag', '')}".strip())
-    if "id" in message:
+    if "wire" in QUIRKS:
+        record(f"wire {line.decode().strip()}")
+    if "id" in message and "serial" in QUIRKS:
+        answer(message)
+    elif "id" in message:
         threading.Thread(target=answer, args=(message,), daemon=True).start()
 time.sleep(60 if "stubborn" in QUIRKS else 0)

@@ -11,7 +11,7 @@ TOOLS = [
 
 for line in sys.stdin:
     request = json.loads(line)
-    started = {"arguments": sys.argv[1:], "folder": os.getcwd(), "env": dict(os.environ)}
+    started = {"arguments": sys.argv[1:], "folder": os.getcwd(), "files": sorted(os.listdir()), "env": dict(os.environ)}
     results = {
         "initialize": {
             "protocolVersion": "2025-06-18",

@@ -1,6 +1,11 @@
 """`skiff mcp`, from the SDK's client: in memory, and as a subprocess."""
 
 import json
+import select
+import sqlite3
+import subprocess
+import time
+from contextlib import closing
 
 import anyio
 import pytest
@@ -200,3 +205,31 @@ def test_as_a_subprocess_it_keeps_state_shows_images_and_reads_large_results_in_
             assert (first + second).count("123456789") == 5_000
 
     anyio.run(conversation)
+
+
+def test_a_query_that_waits_for_the_index_holds_up_no_ping(skiff, api):
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
+    query = {"name": "query", "arguments": {"text": "pets"}}
+    [index] = skiff.cache.glob("index-*.db")
+    with skiff.start("mcp", stdin=subprocess.PIPE, bufsize=0) as host, closing(sqlite3.connect(index)) as writer:
+
+        def send(number, method, params):
+            host.stdin.write(json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params}).encode())
+            host.stdin.write(b"\n")
+
+        def answered():
+            return select.select([host.stdout], [], [], 30)[0] and json.loads(host.stdout.readline())["id"]
+
+        try:
+            send(1, "initialize", hello)
+            assert answered() == 1
+            writer.execute("BEGIN EXCLUSIVE")
+            send(2, "tools/call", query)
+            time.sleep(0.3)  # for the query to reach the lock
+            send(3, "ping", {})
+            assert answered() == 3
+            assert "still writing" in skiff("@pets", "--timeout", 0.5, "--list", status=1).err
+            writer.rollback()
+            assert answered() == 2
+        finally:
+            host.kill()

@@ -2,7 +2,6 @@ import os
 import signal
 import socket
 import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -180,22 +179,3 @@ def test_sockets_are_private_and_an_open_folder_is_neither_used_nor_touched(warm
     assert skiff("@s", "count").json["calls"] == 1
     path.parent.chmod(0o700)
     assert skiff("@s", "count").json["calls"] == 2
-
-
-def test_a_denied_socket_means_in_process_and_stays(warm):
-    """Python's audit hook stands in for a sandbox; the frozen binary has no such seam, so this runs the source."""
-    skiff = warm()
-    skiff("@s", "count")
-    sandboxed = """if True:
-        import sys
-        def deny(event, arguments):
-            if event in ("socket.connect", "socket.bind"):
-                raise PermissionError(1, "Operation not permitted")
-        sys.addaudithook(deny)
-        from skiff.frontdoor import main
-        main()"""
-    for expected_later in (2, 1):
-        command = [sys.executable, "-c", sandboxed, "@s", "count"]
-        assert subprocess.check_output(command, env=skiff.env, cwd=skiff.cwd) == b'{"calls": 1}\n'
-        assert skiff("@s", "count").json["calls"] == expected_later
-        skiff("--session-stop", "s")

@@ -54,7 +54,7 @@ class Home:
 
     def add_source(self, name, operations):
         """Save a source, with this catalog as if it had been fetched."""
-        settings = {"mcp-stdio": f"never-run-{name}"}
+        settings = {"mcp": f"never-run-{name}"}
         self.write(".config/skiff/.keep", "")
         self.run(lambda ctx: SAVED_SOURCES.write(ctx, SAVED_SOURCES.read(ctx) | {name: settings}))
         return self.store(f"@{name}", operations, fingerprint(settings))

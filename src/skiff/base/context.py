@@ -6,6 +6,7 @@ import os
 
 from skiff.base import places
 from skiff.base.deadline import Deadline
+from skiff.base.secrets import Secrets
 from skiff.base.text import encode, printable
 
 TYPE_CHECKING = False
@@ -32,8 +33,6 @@ if TYPE_CHECKING:
 
     Resource = TypeVar("Resource", bound=Closable)
     Args = dict[str, Any]  # a command's input, keyed by the registry's parameter names
-
-_SHORTEST_SECRET = 6  # hiding every "1" or "true" would only garble messages
 
 
 class Resources:
@@ -73,7 +72,7 @@ class Context:
         self.has_sent = False  # a request that may change something has gone out, so no error may invite another
         self.resources = Resources()  # last for this command
         self.connections = connections or self.resources  # outlast it in a session
-        self.secrets: set[str] = set()  # values to keep out of every note and error
+        self.secrets = Secrets()
         self.verbose = False
 
     @property
@@ -104,15 +103,7 @@ class Context:
         return folder
 
     def redact(self, text: str, *, urls: bool = True) -> str:
-        for secret in sorted(self.secrets, key=len, reverse=True):
-            is_path = secret.startswith("/") and os.path.lexists(secret)  # as many an --env value is
-            if len(secret) >= _SHORTEST_SECRET and not is_path:
-                text = text.replace(secret, "***")
-        if urls and "://" in text:
-            from skiff.base.urls import mask_urls
-
-            text = mask_urls(text)
-        return text
+        return self.secrets.mask(text, urls=urls)
 
     def note(self, message: str) -> None:
         """Tell the caller something beside the result."""

@@ -27,6 +27,7 @@ class Deadline:
         self._given: float | None = None
         self._allowed: float = USUAL_SECONDS  # counted from `began`
         self._on_change = on_change  # is told the seconds that are left
+        self._announced = self.began + USUAL_SECONDS
         self._stopped = 0.0
 
     def set(self, timeout: float | None) -> None:
@@ -52,7 +53,8 @@ class Deadline:
         return TimedOutError(f"{what} within {seconds:g} s", hint or "allow more with --timeout S")
 
     def _announce(self) -> None:
-        if self._on_change:
+        if self._on_change and abs(self.began + self._allowed - self._announced) > PULSE_SECONDS:
+            self._announced = self.began + self._allowed
             self._on_change(self.left)
 
     def __enter__(self) -> None:

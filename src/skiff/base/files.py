@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
+import time
 
-from skiff.base.errors import NotFoundError, UsageError
+from skiff.base.errors import NotFoundError, TimedOutError, UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+
+_LOCK_SECONDS = 30
 
 
 def private_folder(path: str) -> str:
@@ -69,8 +72,6 @@ def stamp(path: str) -> tuple[int, ...]:
 
 def prune(folder: str, *, seconds: float, size: int) -> None:
     """Delete a cache folder's files that are older than `seconds`, and the oldest that exceed `size` in all."""
-    import time
-
     files = [(found, entry.path) for entry in os.scandir(folder) if (found := stamp(entry.path))]
     for (modified, _, length, _), path in sorted(files, reverse=True):
         size -= length
@@ -89,7 +90,14 @@ class Lock:
 
         private_folder(os.path.dirname(self.path))
         self._descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
-        fcntl.flock(self._descriptor, fcntl.LOCK_EX)
+        end = time.monotonic() + _LOCK_SECONDS
+        while time.monotonic() < end:
+            try:
+                return fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                time.sleep(0.005)
+        os.close(self._descriptor)
+        raise TimedOutError(f"another command has held {self.path} for {_LOCK_SECONDS} s", "end it, then try again")
 
     def __exit__(self, *_: object) -> None:
         os.close(self._descriptor)

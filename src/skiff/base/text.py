@@ -46,3 +46,10 @@ def shell_word(word: str) -> str:
     import shlex
 
     return shlex.quote(printable(word).replace("\n", " "))
+
+
+def digest(value: object) -> str:
+    """A short stand-in for plain data, to compare it by."""
+    from _blake2 import blake2b  # hashlib would load OpenSSL
+
+    return blake2b(ascii(value).encode(), digest_size=12).hexdigest()

@@ -119,7 +119,7 @@ def _entries(ctx: Context, owner: str) -> list[logins.Entry]:
 def logout(ctx: Context, args: Args) -> dict[str, Any]:
     is_saved = "://" not in args["name"]
     source = saved_source(ctx, args["name"]) if is_saved else Source(ctx, "", {}, {"mcp": args["name"]})
-    name = source.name or ctx.redact(args["name"])
+    name = source.name or logins.owner({"url": args["name"]})
     entries = [entry for entry in _entries(ctx, name) if logins.states(entry)]
     if not is_saved and not _entries(ctx, name):
         raise NotFoundError(f"there is no login for {name}", "`skiff auth status` shows the logins")

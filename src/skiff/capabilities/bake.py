@@ -8,7 +8,7 @@ from skiff.base.text import count, one_line, shell_word
 from skiff.capabilities.parameters import SOURCE
 from skiff.capabilities.selection import given_settings
 from skiff.domain.sources.settings import check_given, masked
-from skiff.domain.sources.source import kind_of, saved_source
+from skiff.domain.sources.source import kind_of, saved_source, usable_sources
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ def remove_text(removed: dict[str, Any], args: Args) -> str:
 def listing(ctx: Context, args: Args) -> list[dict[str, Any]]:
     return [
         {"name": name, "type": kind_of(settings), "target": masked(settings).get(kind_of(settings), "")}
-        for name, settings in sorted(stores.SAVED_SOURCES.read(ctx).items())
+        for name, settings in sorted(usable_sources(ctx).items())
     ]
 
 

@@ -44,6 +44,16 @@ def _skipped(alike: list[Server], reason: str) -> Row:
     return {"name": alike[0].name, "status": "skipped", "hosts": _hosts(alike), "notes": [reason]}
 
 
+def _own_limits(before: Settings, imported: Settings) -> Settings:
+    """The filters of a saved source that importing it again would lift."""
+    limits: Settings = {
+        option: before[option] for option in ("read-only", "include") if option in before.keys() - imported.keys()
+    }
+    if extra := [glob for glob in before.get("exclude", ()) if glob not in imported.get("exclude", ())]:
+        limits["exclude"] = imported.get("exclude", []) + extra
+    return limits
+
+
 def _import(ctx: Context, args: Args, name: str, alike: list[Server], before: Settings | None) -> Row:
     settings = dict(alike[0].settings)
     if timeouts := [server.settings["timeout"] for server in alike if "timeout" in server.settings]:
@@ -52,6 +62,9 @@ def _import(ctx: Context, args: Args, name: str, alike: list[Server], before: Se
     is_alike = before is not None and likeness(before) == likeness(settings)
     if before is not None and is_alike:
         settings = before | settings if "force" in args else before  # what the user has added stays
+    elif before is not None and (limits := _own_limits(before, settings)):
+        settings |= limits
+        notes.append(f"kept the saved {', '.join(f'--{option}' for option in limits)}")
     if before is None:
         status = "saved"
     elif "force" in args and before != settings:

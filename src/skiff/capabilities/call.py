@@ -34,7 +34,8 @@ def _arguments(ctx: Context, operation: Operation, args: Args) -> dict[str, Any]
     if args.get("stdin") and "args" in args:
         raise UsageError("give --args or --stdin, not both")
     if args.get("stdin") and "read" not in args:
-        args["read"] = parse_json(ctx.streams.read_stdin(), "stdin")
+        with ctx.deadline:
+            args["read"] = parse_json(ctx.streams.read_stdin(), "stdin")
     return flags.arguments(parse_json(args["args"], "--args") if "args" in args else args.get("read", {}))
 
 

@@ -24,7 +24,7 @@ def sources(ctx: Context, saved: dict[str, Settings]) -> list[dict[str, Any]]:
     from skiff.domain.sources.source import kind_of
 
     found = []
-    for name, held in sorted(with_index(ctx, lambda db: indexed(db, saved)).items()):
+    for name, held in sorted(with_index(ctx, lambda db: indexed(ctx, db, saved)).items()):
         size = count(held.count, "tool") if held else "not indexed yet"
         about = str(saved[name].get("description") or "") or (summary(held.description) if held else "")
         description = about or f"{_KINDS.get(kind_of(saved[name]), 'source')}, {size}"

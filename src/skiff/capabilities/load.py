@@ -21,7 +21,7 @@ def _unknown(ctx: Context, name: str) -> NotFoundError:
     from skiff.domain.tools.names import did_you_mean
 
     def elsewhere(db: Database) -> list[str]:
-        sources = saved.indexed(db, stores.SAVED_SOURCES.read(ctx))
+        sources = saved.indexed(ctx, db, stores.SAVED_SOURCES.read(ctx))
         having = [source for source, held in sources.items() if held and catalogs.spelled(db, held, name)]
         return [f"@{source} {shell_word(name)}" for source in having] + [f"@{name}"] * (name in sources)
 

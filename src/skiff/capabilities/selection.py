@@ -42,6 +42,7 @@ def _session_source(ctx: Context, name: str, given: Settings) -> Source:
     # Its paths and secrets mean what they meant to whoever started it.
     starter = Context(started["cwd"], started["env"], ctx.streams)
     starter.secrets = ctx.secrets
+    ctx.secrets.piped |= started["piped"]
     return source_for(starter, started["saved"], started["given"] | given)
 
 

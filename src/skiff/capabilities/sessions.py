@@ -9,7 +9,8 @@ from skiff.base.buffers import Buffers
 from skiff.base.errors import ConnectError, NotFoundError, UsageError
 from skiff.base.text import count
 from skiff.capabilities.selection import chosen_source
-from skiff.domain.sessions import client, directory, starting, wire
+from skiff.domain.sessions import directory, starting
+from skiff.domain.sources import identity
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def _connect(ctx: Context, name: str) -> int:
     """Have the session connect, so that a bad source fails here. Returns how many tools it has."""
     buffers = Buffers(ctx.streams)
     argv = ["--session", name, "--list", "--compact", "--refresh", "--json", "--inline"]
-    status = client.run_at(wire.address(ctx.env, ctx.cwd, name), argv, ctx.cwd, ctx.env, buffers, remote=False)
+    status = starting.run_in(ctx, name, argv, buffers)
     if status is None:
         raise ConnectError(f"the session {name} did not start")
     if status:
@@ -37,6 +38,8 @@ def start(ctx: Context, args: Args) -> dict[str, Any]:
     is_own = name == source.name and source.given.keys() <= {"session-idle-secs"}
     if not is_own and name in stores.SAVED_SOURCES.read(ctx):
         raise UsageError(f"{name} is the name of @{name}'s own session", "choose another name")
+    ctx.deadline.set(source.timeout)
+    identity.of_connection(source)  # reads its secrets, since only this process has the caller's pipes
     try:
         started = starting.start(ctx, name, source, pinned=not is_own)
     except OSError as error:

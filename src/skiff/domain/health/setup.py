@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import os
+import socket
 import subprocess
 from typing import TYPE_CHECKING
 
 import skiff
-from skiff.base import places, process, stores
+from skiff.base import environment, files, places, process, stores
 from skiff.base.errors import ConfigError
 from skiff.base.text import count, one_line, shell_word
 from skiff.domain import installation
 from skiff.domain.health.findings import FAULT, OK, WARNING, Finding
 from skiff.domain.sessions import client, directory, wire
+from skiff.domain.sessions.starting import denial_hint
 from skiff.domain.skills.library import report
 from skiff.domain.sources.oauth.logins import LOGINS
 
@@ -26,7 +28,7 @@ _VERSION_SECONDS = 10
 
 def _version_of(ctx: Context, path: str) -> str:
     try:
-        child = process.spawn([path, "--version"], process.needed_environment(ctx.env), stdout=subprocess.PIPE)
+        child = process.spawn([path, "--version"], environment.needed(ctx.env), stdout=subprocess.PIPE)
     except OSError:
         return ""
     with child:
@@ -104,16 +106,36 @@ def skills(ctx: Context) -> Iterator[Finding]:
         yield Finding(WARNING, f"{name}: {winner} hides {loser}", "rename one of them, if both are wanted")
 
 
+def _socket_denial(folder: str) -> str:
+    """Asked by trying, because a sandbox may refuse what the permissions allow."""
+    path = f"{folder}/{os.urandom(6).hex()}"
+    try:
+        files.private_folder(folder)
+        with socket.socket(socket.AF_UNIX) as listener:
+            listener.bind(path)
+            try:
+                listener.listen()
+                client.is_listening(path)
+            finally:
+                files.remove(path)
+    except OSError as error:
+        return str(error.strerror)
+    return ""
+
+
 def sessions(ctx: Context) -> Iterator[Finding]:
     folder = places.runtime_dir(ctx.env)
     if os.path.lexists(folder) and not wire.is_private(folder):
         fix = "remove it, or set XDG_RUNTIME_DIR to a private folder"
         yield Finding(WARNING, f"no session can start, as {folder} is not a folder of yours alone", fix)
         return
+    if denial := _socket_denial(folder):
+        yield Finding(WARNING, f"no session can start ({denial}), so MCP servers keep no state", denial_hint(ctx))
+        return
     live = directory.live(ctx)
     switched_off = "; automatic ones are switched off by SKIFF_SESSION" * client.sessions_are_off(ctx.env)
     yield Finding(OK, f"{len(live)} running{switched_off}")
     for session in live:
         if session["lock"] != wire.address(ctx.env, ctx.cwd, session["name"]) + directory.LOCK_SUFFIX:
-            message = f"{session['name']} (pid {session['pid']}) was started by another version of skiff"
+            message = f"{session['name']} (pid {session['pid']}) was started by another build of skiff"
             yield Finding(WARNING, message, f"skiff --session-stop {session['name']}")

@@ -29,7 +29,7 @@ def _check_command(source: Source) -> None:
     if not os.path.isdir(folder):
         raise SkiffError(f"no such folder: {folder}", f"{update} --cwd DIR")
     own_path = [entry[5:] for entry in source.settings.get("env", ()) if entry.startswith("PATH=")]
-    search = source.secret(own_path[-1]) if own_path else source.ctx.env.get("PATH", os.defpath)
+    search = source.variable("PATH", own_path[-1]) if own_path else source.ctx.env.get("PATH", os.defpath)
     if "/" in program:
         program = source.ctx.path(program if program.startswith("~/") else os.path.join(folder, program))
     if not shutil.which(program, path=search):
@@ -63,9 +63,11 @@ def _attempt(check: Callable[..., object], *arguments: object) -> list[SkiffErro
 def _errors(ctx: Context, name: str) -> list[SkiffError]:
     source = saved_source(ctx, name)
     secrets = [source.settings[option] for option in SECRET_OPTIONS if option in source.settings]
-    for option, mark in (("env", "="), ("auth-header", ":"), ("spec-header", ":")):
-        secrets += [entry.partition(mark)[2].strip() for entry in source.settings.get(option, ())]
+    for option in ("auth-header", "spec-header"):
+        secrets += [entry.partition(":")[2].strip() for entry in source.settings.get(option, ())]
     errors = _attempt(_check_target, source) + [error for each in secrets for error in _attempt(source.secret, each)]
+    for name, _, text in (entry.partition("=") for entry in source.settings.get("env", ())):
+        errors += _attempt(source.variable, name, text)
     return list({error.message: error for error in errors}.values())
 
 
@@ -73,7 +75,7 @@ def sources(ctx: Context) -> Iterator[Finding]:
     saved = stores.SAVED_SOURCES.read(ctx)
     if not saved:
         yield Finding(OK, "none; `skiff bake import` saves your hosts' servers, and `skiff bake create` any other")
-    for name, held in sorted(with_index(ctx, lambda db: indexed(db, saved)).items()):
+    for name, held in sorted(with_index(ctx, lambda db: indexed(ctx, db, saved)).items()):
         try:
             errors = _errors(ctx, name)
         except SkiffError as unreadable:

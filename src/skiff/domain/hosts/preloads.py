@@ -51,7 +51,7 @@ def _source(db: Database, name: str, held: catalogs.Held | None) -> Item:
 def catalog(ctx: Context) -> list[Item]:
     """All that skiff offers."""
     saved = stores.SAVED_SOURCES.read(ctx)
-    sources = with_index(ctx, lambda db: [_source(db, name, held) for name, held in indexed(db, saved).items()])
+    sources = with_index(ctx, lambda db: [_source(db, name, held) for name, held in indexed(ctx, db, saved).items()])
     return sources + [_skill(skill.name, skill.description, skill.root) for skill in report(ctx).offered]
 
 

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from skiff.base import stores
-from skiff.base.errors import SkiffError
+from skiff.base.errors import SkiffError, UsageError
 from skiff.domain.hosts import locations
 from skiff.domain.hosts.entries import read_entries
 from skiff.domain.hosts.itself import runs_skiff
 from skiff.domain.hosts.translation import Translation
 from skiff.domain.sources.commands import split_command
+from skiff.domain.sources.source import usable_sources
 
 if TYPE_CHECKING:
     from skiff.base.context import Context
@@ -68,14 +70,16 @@ def likeness(settings: Settings) -> str:
     """The same for two sources that reach one server as one user, with the same tools."""
     compared = {option: settings.get(option) for option in _DISTINCTIVE}
     if isinstance(command := compared["mcp-stdio"], str):
-        compared["mcp-stdio"] = split_command(command)
+        with suppress(UsageError):  # a saved command that cannot be split is like no other
+            compared["mcp-stdio"] = split_command(command)
     for option in ("env", "auth-header", "include", "exclude"):
         compared[option] = sorted(compared[option] or [])
     return repr(compared)
 
 
 def _revealed(settings: Settings, credentials: dict[str, Any]) -> Settings:
-    stored = {f"stored:{key}": value for key, value in credentials.get("values", {}).items()}
+    values = credentials.get("values")
+    stored = {f"stored:{key}": str(value) for key, value in values.items()} if isinstance(values, dict) else {}
     revealed = {
         option: stored.get(value, value) if isinstance(value, str) else value for option, value in settings.items()
     }
@@ -89,4 +93,4 @@ def _revealed(settings: Settings, credentials: dict[str, Any]) -> Settings:
 def saved_settings(ctx: Context) -> dict[str, Settings]:
     """The saved sources in the form of `Server.settings`, to be compared and never shown."""
     credentials = stores.CREDENTIALS.read(ctx)
-    return {name: _revealed(saved, credentials.get(name, {})) for name, saved in stores.SAVED_SOURCES.read(ctx).items()}
+    return {name: _revealed(saved, credentials.get(name, {})) for name, saved in usable_sources(ctx).items()}

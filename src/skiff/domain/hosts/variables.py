@@ -7,7 +7,7 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from skiff.base.errors import UsageError
-from skiff.base.secrets import split_reference
+from skiff.domain.sources.references import LITERAL, split_reference
 
 if TYPE_CHECKING:
     from skiff.base.context import Context
@@ -129,7 +129,7 @@ class Variables:
 
     def _defused(self, template: str) -> str:
         """`file:./dev.db` is a common value, and is no reference."""
-        if not split_reference(template):
+        if not (split_reference(template) or template.startswith(LITERAL)):
             return template
         self.used = True
         return _NOTHING + template

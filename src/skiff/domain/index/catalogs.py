@@ -30,8 +30,9 @@ class Held:
         self.state: dict[str, Any]
         self.files: dict[str, tuple[int, ...]]
         self.ttl: float | None
-        self.credentials: str
-        self.description, self.state, self.files, self.ttl, self.credentials = unpack(about)
+        self.owner: str  # the identity that it holds for; empty if it holds for anyone
+        self.outline: str  # a digest of its tools, where it is one folder's
+        self.description, self.state, self.files, self.ttl, self.owner, self.outline = unpack(about)
 
 
 class Entry:
@@ -55,6 +56,20 @@ def find(db: Database, key: str, fingerprint: str) -> Held | None:
     return Held(*rows[0]) if rows else None
 
 
+def folder_key(key: str, folder: str) -> str:
+    """A stdio server's tools may depend on where it runs, so each folder has its own catalog."""
+    return f"{key} {folder}"
+
+
+def find_for_folder(db: Database, key: str, folder: str, fingerprint: str) -> Held | None:
+    """The folder's own catalog; else another's, if every folder so far has had the same tools."""
+    if own := find(db, folder_key(key, folder), fingerprint):
+        return own
+    sql = "SELECT id, fetched, retry, count, about FROM catalogs WHERE key BETWEEN ? AND ? AND fingerprint = ?"
+    others = [Held(*row) for row in db.execute(sql, as_key(f"{key} "), as_key(f"{key}!"), fingerprint).fetchall()]
+    return others[0] if len({held.outline for held in others}) == 1 else None
+
+
 def touch(db: Database, held: Held, *, fetched: float, retry: float) -> None:
     db.write(lambda: db.execute("UPDATE catalogs SET fetched = ?, retry = ? WHERE id = ?", fetched, retry, held.id))
 
@@ -65,10 +80,10 @@ def remove(db: Database, key: str) -> None:
     storing.remove(db, key)
 
 
-def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, credentials: str) -> Held:
+def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, owner: str) -> Held:
     from skiff.domain.index import storing
 
-    return storing.replace(db, key, fingerprint, catalog, credentials)
+    return storing.replace(db, key, fingerprint, catalog, owner)
 
 
 def _part(db: Database, held: Held, kind: int, name: str = "") -> Any:

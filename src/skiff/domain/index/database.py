@@ -7,6 +7,7 @@ import marshal
 import os
 
 from skiff.base import places
+from skiff.base.deadline import USUAL_SECONDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +22,6 @@ FILENAME = "index-8.db"  # the number changes with the tables, and with how text
 # A skill's id is small. A tool's is its catalog's id, followed by this many bits for its place in the catalog,
 # the last of which is set if it is read-only.
 CATALOG_BITS = 24
-_WAIT_SECONDS = 120  # for another command that is writing
 _ATTEMPTS = 5
 # The last connection, by path and inode. It holds no lock, and saves the next command of a server half its time.
 _idle: dict[tuple[str, int], _sqlite3.Connection] = {}
@@ -60,14 +60,19 @@ class Database:
         # Where the index is kept while the cache cannot be written.
         self.spare = f"{self.runtime}/{ctx.cache_dir.replace('/', '%')[-200:]}"
         self.path = self.home
+        self._deadline = ctx.deadline  # for another command that is writing
         self.inode = 0
         self.connection: _sqlite3.Connection | None = None
 
     def connect(self, path: str) -> _sqlite3.Connection:
         self.disconnect()
         self.path = path
-        self.connection = _sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
-        return self.connection
+        return self._use(_sqlite3.connect(path, isolation_level=None, check_same_thread=False))
+
+    def _use(self, connection: _sqlite3.Connection) -> _sqlite3.Connection:
+        connection.execute(f"PRAGMA busy_timeout = {int(1000 * min(self._deadline.left, USUAL_SECONDS))}")
+        self.connection = connection
+        return connection
 
     def _open(self) -> _sqlite3.Connection:
         if self.path == self.home and not os.access(self.spare, os.F_OK):
@@ -75,8 +80,8 @@ class Database:
                 status = os.stat(self.home)
                 if status.st_size:
                     self.inode = status.st_ino
-                    self.connection = _idle.pop((self.home, self.inode), None)
-                    return self.connection or self.connect(self.home)
+                    idle = _idle.pop((self.home, self.inode), None)
+                    return self._use(idle) if idle else self.connect(self.home)
             except OSError:
                 pass
         from skiff.domain.index import upkeep

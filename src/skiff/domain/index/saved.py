@@ -5,7 +5,7 @@ from __future__ import annotations
 from skiff.base import files
 from skiff.base.errors import CancelledError, SkiffError
 from skiff.domain.index import catalogs
-from skiff.domain.sources.source import fingerprint, saved_source
+from skiff.domain.sources.source import catalog_folder, fingerprint, saved_source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,9 +17,15 @@ if TYPE_CHECKING:
 _MOST_NAMED = 8
 
 
-def indexed(db: Database, saved: dict[str, Settings]) -> dict[str, Held | None]:
-    """Each source's catalog, if there is one for its present options."""
-    return db.read(lambda: {name: catalogs.find(db, f"@{name}", fingerprint(saved[name])) for name in saved})
+def _offline(ctx: Context, db: Database, name: str, settings: Settings) -> Held | None:
+    if "mcp-stdio" not in settings:
+        return catalogs.find(db, f"@{name}", fingerprint(settings))
+    return catalogs.find_for_folder(db, f"@{name}", catalog_folder(ctx, settings), fingerprint(settings))
+
+
+def indexed(ctx: Context, db: Database, saved: dict[str, Settings]) -> dict[str, Held | None]:
+    """Each source's catalog, if there is one for its present options and the caller's folder."""
+    return db.read(lambda: {name: _offline(ctx, db, name, settings) for name, settings in saved.items()})
 
 
 def _read_local(ctx: Context, db: Database, name: str) -> Held | None:
@@ -34,13 +40,13 @@ def _read_local(ctx: Context, db: Database, name: str) -> Held | None:
     except SkiffError as error:
         ctx.note(f"@{name} is left out: {one_line(error.message, 200)}")
         return None
-    return indexed(db, {name: source.saved})[name]
+    return indexed(ctx, db, {name: source.saved})[name]
 
 
 def searchable(ctx: Context, db: Database, saved: dict[str, Settings]) -> dict[str, Held]:
     """Reads a local spec or schema that is new or has changed, and notes the sources that are left out."""
     found, missing = {}, []
-    for name, held in indexed(db, saved).items():
+    for name, held in indexed(ctx, db, saved).items():
         is_local = "://" not in str(saved[name].get("spec", saved[name].get("schema", "://")))
         if is_local and (not held or any(files.stamp(path) != stamp for path, stamp in held.files.items())):
             held = _read_local(ctx, db, name)

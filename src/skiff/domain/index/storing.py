@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from skiff.base.text import first_sentence
+from skiff.base.text import digest, first_sentence
 from skiff.domain.index import indexing
 from skiff.domain.index.catalogs import DEFINITION, NAMES, SPELLING, VOCABULARY, Held, id_range
 from skiff.domain.index.database import as_key, pack
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _UNSAVED_SECONDS = 7 * 24 * 3600
 _MOST_UNSAVED = 20
+_MOST_FOLDERS = 20  # of one source
 _MOST_FIELDS = 30
 
 
@@ -61,9 +62,19 @@ def _id(db: Database, key: str) -> int:
     return int(db.value("SELECT id FROM catalogs WHERE key = ?", as_key(key)) or 0)
 
 
+def _folders(db: Database, key: str) -> list[int]:
+    """The ids of a source's catalogs for single folders, the newest first."""
+    sql = "SELECT id FROM catalogs WHERE key BETWEEN ? AND ? ORDER BY fetched DESC"
+    return [id for (id,) in db.execute(sql, as_key(f"{key} "), as_key(f"{key}!"))]
+
+
 def remove(db: Database, key: str) -> None:
-    if _id(db, key):
-        db.write(lambda: _drop(db, _id(db, key)) if _id(db, key) else None)
+    def drop_all() -> None:
+        for id in filter(None, [_id(db, key), *_folders(db, key)]):
+            _drop(db, id)
+
+    if _id(db, key) or _folders(db, key):
+        db.write(drop_all)
 
 
 def expire(db: Database) -> None:
@@ -74,12 +85,13 @@ def expire(db: Database) -> None:
             _drop(db, catalog)
 
 
-def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, credentials: str) -> Held:
+def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, owner: str) -> Held:
     # All that takes time is done before the index is locked.
     operations = catalog.operations
     batch = indexing.Batch(is_catalog=True)
+    name, _, folder = key.partition(" ")
     # A query may name the source, by the user's name for it or its own.
-    source_name, source_title = key[1:] * key.startswith("@"), first_sentence(catalog.description)[:60]
+    source_name, source_title = name[1:] if name.startswith("@") else "", first_sentence(catalog.description)[:60]
     rows = []
     prominent: list[str] = []
     spellings: dict[str, list[int]] = {}
@@ -100,7 +112,8 @@ def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, credenti
     parts = [(NAMES, b"", pack([op.name for op in operations])), (VOCABULARY, b"", pack(vocabulary))]
     parts += [(DEFINITION, as_key(name), pack(value)) for name, value in catalog.definitions.items()]
     parts += [(SPELLING, as_key(spelling), pack(found)) for spelling, found in spellings.items()]
-    about = pack((catalog.description, catalog.state, catalog.files, catalog.ttl, credentials))
+    outline = folder and digest([(op.name, op.schema) for op in operations])
+    about = pack((catalog.description, catalog.state, catalog.files, catalog.ttl, owner, outline))
     row = time.time(), 0, len(operations), about
 
     def write() -> int:
@@ -110,6 +123,8 @@ def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, credenti
         id = _id(db, key)
         first = id_range(id)[0]
         expire(db)
+        for old in _folders(db, name)[_MOST_FOLDERS:]:
+            _drop(db, old)
         db.execute_many(f"INSERT INTO operations VALUES (? + {first}, ?)", list(zip(places, rows, strict=True)))
         db.execute_many("INSERT INTO parts VALUES (?, ?, ?, ?)", [(id, *part) for part in parts])
         batch.store(db, first)

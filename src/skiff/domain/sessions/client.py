@@ -7,12 +7,17 @@ from __future__ import annotations
 
 import _socket
 import marshal
+import time
 
 from skiff.domain.sessions import wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from skiff.base.context import Streams
+
+_QUICK_SECONDS = 0.5  # that the front door waits for a session, not knowing the command's timeout
+_USUAL_SECONDS = 120  # that a command has, until its session says otherwise
+_GRACE_SECONDS = 2  # for a session to report its own timeout
 
 
 def sessions_are_off(env: dict[str, str]) -> bool:
@@ -43,30 +48,35 @@ def _answer(peer: _socket.socket, streams: Streams, kind: int, question: bytes) 
         wire.send(peer, wire.ANSWER, answer)
 
 
-def _next_frame(peer: _socket.socket, streams: Streams) -> tuple[int, bytes]:
-    while True:
+def _next_frame(peer: _socket.socket, streams: Streams, end: float) -> tuple[int, bytes]:
+    end = max(end, time.monotonic()) + _GRACE_SECONDS
+    while time.monotonic() < end:
         peer.settimeout(0.25)
         try:
             peer.recv(1, _socket.MSG_PEEK)
         except TimeoutError:
             streams.check_present()
         else:
-            peer.settimeout(None)
+            peer.settimeout(max(end - time.monotonic(), _GRACE_SECONDS))
             return wire.receive(peer)
+    raise TimeoutError
 
 
-def _relay(peer: _socket.socket, streams: Streams, ending: bytes) -> int:
+def _relay(peer: _socket.socket, streams: Streams, ending: bytes, began: float) -> int:
+    end = began + _USUAL_SECONDS
     while True:
         try:
-            kind, data = _next_frame(peer, streams)
+            kind, data = _next_frame(peer, streams, end)
             if kind in (wire.STDIN, wire.FILE, wire.ASK):
                 _answer(peer, streams, kind, data)
-        except ConnectionError:
+        except (ConnectionError, TimeoutError):
             streams.write_error(ending)
             return 1
         if kind == wire.EXIT:
             return data[0]
-        if kind == wire.ERR:
+        if kind == wire.LIMIT:
+            end = time.monotonic() + marshal.loads(data)
+        elif kind == wire.ERR:
             streams.write_error(data)
         elif kind == wire.OUT:
             try:
@@ -74,11 +84,22 @@ def _relay(peer: _socket.socket, streams: Streams, ending: bytes) -> int:
             except BrokenPipeError:  # the reader has all that it wanted
                 return 0
             except OSError as error:
-                streams.write_error(f"error: {error.strerror}\n".encode())
+                streams.write_error(
+                    f"error: the command ran, but its result cannot be written: {error.strerror}\n".encode()
+                )
                 return 1
 
 
-def run_at(path: str, argv: list[str], cwd: str, env: dict[str, str], streams: Streams, remote: bool) -> int | None:
+def run_at(
+    path: str,
+    argv: list[str],
+    cwd: str,
+    env: dict[str, str],
+    streams: Streams,
+    remote: bool,
+    began: float,
+    patience: float,
+) -> int | None:
     """The exit status; None if no session at `path` accepted the line, which then has provably not run."""
     if not wire.is_private(path.rpartition("/")[0]):
         return None
@@ -88,34 +109,36 @@ def run_at(path: str, argv: list[str], cwd: str, env: dict[str, str], streams: S
         return None
     try:
         try:
+            peer.settimeout(patience)  # a stopped process still accepts connections
             peer.connect(path)
-            command = argv, cwd, env, streams.terminal, streams.interactive, remote
+            command = argv, cwd, env, streams.terminal, streams.interactive, remote, began
             wire.send(peer, wire.COMMAND, marshal.dumps(command, 4))
-            peer.settimeout(30)  # a stopped process still accepts connections
             _, ending = wire.receive(peer)
             wire.send(peer, wire.ANSWER)
         except OSError:
             return None
-        return _relay(peer, streams, ending)
+        return _relay(peer, streams, ending, began)
     finally:
         peer.close()
 
 
-def hand_over(argv: list[str], cwd: str, env: dict[str, str], streams: Streams, remote: bool = False) -> int | None:
+def hand_over(argv: list[str], cwd: str, env: dict[str, str], streams: Streams, began: float) -> int | None:
     name = _session_name(argv, env)
-    return run_at(wire.address(env, cwd, name), argv, cwd, env, streams, remote) if name else None
+    if not name or "--no-session" in argv:
+        return None
+    return run_at(wire.address(env, cwd, name), argv, cwd, env, streams, False, began, _QUICK_SECONDS)
 
 
-def is_unusable(path: str) -> bool:
-    """Whether waiting is no use: the socket is denied, or a session is there and has turned the line down."""
+def is_listening(path: str) -> bool:
+    """Raises OSError where sockets are denied."""
+    peer = _socket.socket(_socket.AF_UNIX)
     try:
-        peer = _socket.socket(_socket.AF_UNIX)
-        try:
-            peer.connect(path)
-        finally:
-            peer.close()
+        peer.settimeout(0)
+        peer.connect(path)
     except (FileNotFoundError, ConnectionRefusedError):
         return False
-    except OSError:
+    except BlockingIOError:  # its queue is full
         pass
+    finally:
+        peer.close()
     return True

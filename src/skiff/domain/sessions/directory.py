@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import os
+import signal
 import time
 
 from skiff.base import files, jsonio, places
@@ -49,6 +50,7 @@ def _signal_and_wait(session: dict[str, Any], number: int) -> bool:
     try:
         if is_alive():
             os.kill(session["pid"], number)
+            os.kill(session["pid"], signal.SIGCONT)  # a stopped process acts on no other signal
     except ProcessLookupError:
         pass
     deadline = time.monotonic() + _STOP_SECONDS
@@ -61,8 +63,6 @@ def stop(ctx: Context, name: str, *, of_source: bool = False) -> bool:
     """End the session with this name, or all of the saved source with it, and wait. False if there was none."""
     sessions = [session for session in live(ctx) if session["saved" if of_source else "name"] == name]
     for session in sessions:
-        import signal
-
         if not _signal_and_wait(session, signal.SIGTERM):
             _signal_and_wait(session, signal.SIGKILL)
     return bool(sessions)

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import time
 
+from skiff.base import places
+from skiff.base.errors import TimedOutError
 from skiff.domain.sessions import client, wire
-from skiff.domain.sources.source import saved_source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from skiff.base.context import Args, Context
+    from skiff.base.context import Context, Streams
     from skiff.domain.sources.source import Source
 
 SESSION_ARGUMENT = "__session"
@@ -25,7 +26,7 @@ def _launch(ctx: Context, path: str, lock: int, start: dict[str, Any]) -> None:
     import os
     import subprocess
 
-    from skiff.base import files, jsonio, process
+    from skiff.base import environment, files, jsonio, process
 
     listener = _socket.socket(_socket.AF_UNIX)
     try:
@@ -37,7 +38,7 @@ def _launch(ctx: Context, path: str, lock: int, start: dict[str, Any]) -> None:
         listener.listen(_BACKLOG)
         os.ftruncate(lock, 0)
         # The session outlives this caller, so it inherits nothing of its but what Python needs to run.
-        env = process.needed_environment(ctx.env) | {"PYINSTALLER_RESET_ENVIRONMENT": "1"}
+        env = environment.needed(ctx.env) | {"PYINSTALLER_RESET_ENVIRONMENT": "1"}
         command = [*process.own_command(), SESSION_ARGUMENT]
         child = process.spawn(command, env, cwd="/", stdin=subprocess.PIPE, pass_fds=(listener.fileno(), lock))
         about = {key: start[key] for key in ("name", "saved", "source")}
@@ -72,30 +73,48 @@ def start(ctx: Context, name: str, source: Source, *, pinned: bool) -> bool:
         "source": source.label if source.name else f"--{source.kind} {masked(source.given)[source.kind]}",
         "idle": source.settings["session-idle-secs"],
     }
+    if pinned:
+        details |= {"given": source.given, "cwd": ctx.cwd, "env": ctx.env, "piped": ctx.secrets.piped}
     try:
-        _launch(ctx, path, lock, details | ({"given": source.given, "cwd": ctx.cwd, "env": ctx.env} if pinned else {}))
+        _launch(ctx, path, lock, details)
     finally:
         os.close(lock)
     return True
 
 
-def run_in_new_session(ctx: Context, argv: list[str], args: Args) -> int | None:
+def run_in(ctx: Context, name: str, argv: list[str], streams: Streams) -> int | None:
+    """The exit status of a line that the session `name` ran; None if there is none, or it turned the line down."""
+    path, patience = wire.address(ctx.env, ctx.cwd, name), max(min(ctx.deadline.left, _PATIENCE_SECONDS), 0.1)
+    asked = time.monotonic()
+    status = client.run_at(path, argv, ctx.cwd, ctx.env, streams, ctx.remote, ctx.deadline.began, patience)
+    if status is None and time.monotonic() - asked >= patience:
+        # Running the line here instead would pass off a fresh server as the one that has the state.
+        raise TimedOutError(
+            f"the session {name} does not answer; nothing was sent", f"end it with: skiff --session-stop {name}"
+        )
+    return status
+
+
+def denial_hint(ctx: Context) -> str:
+    return f"let skiff use sockets in {places.runtime_dir(ctx.env)}, or reach it through `skiff mcp`"
+
+
+def run_in_own_session(ctx: Context, source: Source, argv: list[str]) -> int | None:
     """Run a saved source's command line in its session, starting that if need be. None: run it in this process."""
-    if client.sessions_are_off(ctx.env) or "no-session" in args or "dry-run" in args or args.get("flags") == ["--help"]:
-        return None
-    source = saved_source(ctx, args["saved"], {key: args[key] for key in args.keys() & {"session-idle-secs"}})
-    if source.settings.get("no-session"):
-        return None
-    path = wire.address(ctx.env, ctx.cwd, source.name)
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    end = time.monotonic() + min(ctx.deadline.left, _PATIENCE_SECONDS)
+    cause = "it did not take the command"
     try:
         while True:
             started = start(ctx, source.name, source, pinned=False)
-            if (status := client.run_at(path, argv, ctx.cwd, ctx.env, ctx.streams, ctx.remote)) is not None:
+            was_listening = client.is_listening(wire.address(ctx.env, ctx.cwd, source.name))
+            if (status := run_in(ctx, source.name, argv, ctx.streams)) is not None:
                 return status
-            if started or time.monotonic() > deadline or client.is_unusable(path):
-                return None
+            if started or was_listening or time.monotonic() > end:
+                break
             time.sleep(0.02)
     except OSError as error:
-        ctx.trace(f"no session can start here ({error.strerror}); running in this process")
-        return None
+        cause = str(error.strerror)
+    # An API keeps no state in a connection, and `skiff mcp` keeps its own connections.
+    say = ctx.note if source.kind in ("mcp", "mcp-stdio") and not ctx.remote else ctx.trace
+    say(f"no session ({cause}), so {source.label} keeps no state between calls; {denial_hint(ctx)}")
+    return None

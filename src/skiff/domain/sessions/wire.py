@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posix
+import sys
 
 import skiff
 from skiff.base import places
@@ -14,8 +15,9 @@ if TYPE_CHECKING:
 
 # A caller sends COMMAND, the session ACCEPTED (with what to print should it die), and the caller ANSWER. Nothing runs
 # before that, so a caller that gives up earlier can safely run the line itself.
-# Then come OUT, ERR and questions that each get an ANSWER or a REFUSAL, and last EXIT.
-COMMAND, ACCEPTED, OUT, ERR, STDIN, FILE, ASK, ANSWER, REFUSAL, EXIT = range(10)
+# Then come OUT, ERR, LIMIT (the seconds that the command has left) and questions that each get an ANSWER or a
+# REFUSAL, and last EXIT.
+COMMAND, ACCEPTED, OUT, ERR, STDIN, FILE, ASK, ANSWER, REFUSAL, LIMIT, EXIT = range(11)
 _HEADER = 9
 _SMALL = 1 << 16
 
@@ -24,9 +26,19 @@ def _tag(text: str) -> str:
     return f"{int.from_bytes(text.encode('utf-8', 'surrogateescape')) % 0xFFFFFFFFFFFFFFC5:016x}"
 
 
+def _build() -> tuple[int, int]:
+    """What tells two builds of one version apart."""
+    program = sys.executable if getattr(sys, "frozen", False) else getattr(skiff.__loader__, "archive", skiff.__file__)
+    try:
+        status = posix.stat(program)
+    except OSError:  # an upgrade has just removed it
+        return 0, 0
+    return status.st_ino, status.st_mtime_ns
+
+
 def address(env: Mapping[str, str], cwd: str, name: str) -> str:
-    """The socket's path. Sessions of another config folder or release have other paths, and so coexist."""
-    return f"{places.runtime_dir(env)}/{_tag(f'{places.config_dir(env, cwd)} {name} {skiff.__version__}')}"
+    """The socket's path. Sessions of another config folder or build have other paths, and so coexist."""
+    return f"{places.runtime_dir(env)}/{_tag(f'{places.config_dir(env, cwd)} {name} {skiff.__version__} {_build()}')}"
 
 
 def is_private(folder: str) -> bool:

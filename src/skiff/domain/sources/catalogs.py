@@ -8,7 +8,8 @@ from skiff.base import files
 from skiff.base.errors import CancelledError, ConnectError, NotFoundError, SkiffError, UsageError
 from skiff.domain.index import catalogs as stored
 from skiff.domain.index.database import with_index
-from skiff.domain.sources.source import FILTER_OPTIONS, fingerprint
+from skiff.domain.sources import identity
+from skiff.domain.sources.source import FILTER_OPTIONS, catalog_folder, fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ class Tools:
 
     def __init__(self, ctx: Context, source: Source, *, refresh: bool = False, offline: bool = False) -> None:
         """`offline` serves what the index has, however old, and reads nothing but a changed local spec."""
+        ctx.deadline.set(source.timeout)
         self.ctx = ctx
         self.source = source
         self.fetched = False
@@ -50,7 +52,11 @@ class Tools:
         self._offline = offline and not self._is_local
         self._narrowed = _filter(source.given)
         self._is_saved = bool(source.name) and _OWN_CATALOG.isdisjoint(source.given)
-        self._key = f"@{source.name}" if self._is_saved else source.identity()
+        self._key = f"@{source.name}" if self._is_saved else identity.of_catalog(source)
+        self._folder = ""
+        if self._is_saved and source.kind == "mcp-stdio":
+            self._folder = catalog_folder(source.ctx, source.saved)
+        self._own_key = stored.folder_key(self._key, self._folder) if self._folder else self._key
         self._fingerprint = fingerprint(source.saved)
         self.state: dict[str, Any] = {}
 
@@ -61,7 +67,7 @@ class Tools:
 
     def _is_another_users(self, held: Held) -> bool:
         try:
-            return bool(held.credentials) and held.credentials != self.source.identity()
+            return bool(held.owner) and held.owner != identity.of_catalog(self.source)
         except UsageError:  # an unset secret stops a call, but need not stop discovery
             return False
 
@@ -71,7 +77,7 @@ class Tools:
         if self._is_another_users(held):
             return False
         changed = [key for key, live in list(self.ctx.connections.open.items()) if getattr(live, "catalog_changed", 0)]
-        if changed and self.source.identity() in changed:
+        if changed and identity.of_connection(self.source) in changed:
             return False
         if self._is_local:
             return True
@@ -90,11 +96,23 @@ class Tools:
             return held
         if saved := _filter(self.source.saved):
             catalog.operations = list(filter(saved.allows, catalog.operations))
-        credentials = self.source.identity() if catalog.private and self._is_saved else ""
-        return stored.replace(db, self._key, self._fingerprint, catalog, credentials)
+        owner = identity.of_catalog(self.source) if catalog.private and self._is_saved else ""
+        return stored.replace(db, self._own_key, self._fingerprint, catalog, owner)
+
+    def _nearest(self, db: Database) -> Held | None:
+        """Its own catalog, or the one that the source has in all other folders."""
+        if self._folder:
+            return stored.find_for_folder(db, self._key, self._folder, self._fingerprint)
+        return stored.find(db, self._key, self._fingerprint)
+
+    def _may_serve(self, held: Held, error: SkiffError) -> bool:
+        """After a failed fetch. A changed local file's catalog and another user's are wrong, not merely old."""
+        if isinstance(error, CancelledError) or not self.ctx.deadline.left or self._is_another_users(held):
+            return False
+        return not self._is_local or (self.source.offline and isinstance(error, ConnectError))
 
     def _held(self, db: Database) -> Held:
-        held = stored.find(db, self._key, self._fingerprint)
+        held = self._nearest(db)
         if self._offline:
             if held is None:
                 raise NotFoundError(f"{self.source.label} is not indexed yet", "run: skiff sync --sources")
@@ -105,9 +123,7 @@ class Tools:
             try:
                 held = self._fetch(db, held)
             except SkiffError as error:
-                # A changed local file and another user's catalog are wrong, not merely old.
-                is_wrong = self._is_local and not (self.source.offline and isinstance(error, ConnectError))
-                if isinstance(error, CancelledError) or is_wrong or self._is_another_users(held):
+                if not self._may_serve(held, error):
                     raise
                 self.ctx.note(f"using the last catalog of {self.source.label}: {error.message}")
                 stored.touch(db, held, fetched=held.fetched, retry=time.time() + _RETRY_SECONDS)
@@ -134,7 +150,7 @@ class Tools:
             self._refresh = True
             self.count()
         except SkiffError as error:
-            if isinstance(error, CancelledError):
+            if isinstance(error, CancelledError) or not self.ctx.deadline.left:
                 raise
             self._refresh = False
             self.ctx.trace(f"could not refresh the catalog: {error.message}")
@@ -142,7 +158,7 @@ class Tools:
 
     def remembered_state(self) -> dict[str, Any]:
         """The state of the stored catalog, however old; fetches nothing."""
-        held = with_index(self.ctx, lambda db: stored.find(db, self._key, self._fingerprint))
+        held = with_index(self.ctx, self._nearest)
         return held.state if held else {}
 
     def count(self) -> int:

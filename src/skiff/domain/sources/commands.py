@@ -7,19 +7,22 @@ import re
 import shlex
 from typing import TYPE_CHECKING
 
+from skiff.base import harmless
 from skiff.base.errors import UsageError
-from skiff.base.secrets import looks_like_token, path_tokens
-from skiff.base.urls import mask_urls
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from skiff.base.context import Context
 
-_SECRET_NAME = re.compile(r"(token|secret|passw(or)?d|key|auth|authorization|credentials?|pat)$", re.IGNORECASE)
-_NAMED_VALUE = re.compile(r"([\w.-]+)(=|: ?)(?!//)(.+)", re.DOTALL)
-# Inside one word: a connection string's or a JSON object's member, and a URL's password, however badly escaped.
-_EMBEDDED = re.compile(
-    r"""(?:token|secret|password|pwd|key)["']?\s*[=:]\s*["']?([^;"'&,}\s]+)|://[^:/@]*:(.+)@""", re.I
-)
+_FLAG = re.compile(r"-[A-Za-z]|-[it]{2}|--[A-Za-z][\w.-]*")
+_NAMED_VALUE = re.compile(r"(-{0,2}[A-Za-z_][\w.-]*)(=|: )(.*)", re.DOTALL)
+_REFERENCE = re.compile(r"([A-Za-z]+ )?\$\{\w+\}")
+_FILE_NAME = re.compile(r".*\.([cm]?js|ts|py|rb|sh|jar|dll|json|ya?ml|toml|db|sqlite3?)")
+# What follows these is an argument of its own, and no value of theirs.
+_SWITCHES = ("-y", "--yes", "-i", "-it", "--rm", "--init", "-q", "--quiet", "--stdio", "--bun", "--frozen", "-jar")
+_SUBCOMMANDS = ("run", "exec", "dlx", "x", "tool", "serve", "start", "compose", "gateway", "--")
+_LAUNCHERS = ("npx", "uvx", "bunx", "pipx", "pnpm", "yarn", "npm", "uv", "docker", "podman", "deno", "env")
 
 
 def split_command(command: str) -> list[str]:
@@ -49,27 +52,52 @@ def anchor_paths(ctx: Context, command: str, folder: str) -> tuple[str, list[str
     return (shlex.join(words) if changed else command), changed
 
 
-def secret_arguments(words: list[str]) -> list[str]:
-    """The values that look like secrets: `--api-key VALUE`, `TOKEN=VALUE`, `Authorization: VALUE`, a bare token."""
-    found = []
-    for before, word in zip(["", *words], words, strict=False):
+def _is_plain_operand(word: str) -> bool:
+    """A subcommand, a path, or what is evidently a server's package or file."""
+    is_named = "mcp" in word.lower() or "server" in word.lower() or word.startswith("@") or _FILE_NAME.fullmatch(word)
+    return word in _SUBCOMMANDS or bool(is_named and harmless.is_wordy(word) and not re.search(":.*@", word))
+
+
+def _arguments(words: list[str]) -> Iterator[tuple[str, str, str]]:
+    """Each word as a part that may be shown, then a value that is in doubt with the name that it goes by."""
+    wants_program, flag = True, ""
+    for word in words:
+        before, flag = flag, ""
         named = _NAMED_VALUE.fullmatch(word)
-        found += path_tokens(word) + [member or password for member, password in _EMBEDDED.findall(word)]
-        follows_flag = before.startswith("-") and _SECRET_NAME.search(before) and not word.startswith("-")
-        if follows_flag or looks_like_token(word):
-            found.append(word)
-        elif named and _SECRET_NAME.search(named[1]):
-            found.append(named[3])
-    return [value for value in found if "${" not in value]
+        if word in _SWITCHES or (_FLAG.fullmatch(word) and harmless.is_wordy(word)):
+            flag = "" if word in _SWITCHES else word
+            yield word, "", ""
+        elif harmless.names_a_secret(before) and before != "-p" and not word.startswith("--"):
+            yield "", before, word
+        elif named and harmless.is_wordy(named[1]):
+            yield named[1] + named[2], named[1], named[3]
+        elif before in ("-e", "--env") and word.isidentifier() and word.isupper():
+            yield word, "", ""
+        elif before and not (_is_plain_operand(word) and before != "-p"):
+            yield "", before, word
+        elif wants_program and "://" not in word and (word is words[0] or harmless.is_wordy(word)):
+            wants_program = word in _SUBCOMMANDS or os.path.basename(word) in _LAUNCHERS
+            yield word, "", ""
+        else:
+            yield (word, "", "") if _is_plain_operand(word) else ("", "", word)
+
+
+def secret_arguments(words: list[str]) -> set[str]:
+    """The values to mask wherever a message repeats them."""
+    return {secret for _, name, value in _arguments(words) for secret in harmless.secrets_of_setting(name, value)}
+
+
+def _shown(name: str, value: str) -> str:
+    if _REFERENCE.fullmatch(value) or harmless.is_harmless(name, value):
+        return value
+    is_url = re.fullmatch(r"[A-Za-z][\w+.-]*://[^\s;]*", value) and not harmless.names_a_secret(name)
+    return harmless.shown_url(value) if is_url else harmless.MASK
 
 
 def masked_command(command: str) -> str:
-    words = split_command(command)
-
-    def masked(word: str) -> str:
-        for secret in secrets:
-            word = re.sub(rf"(?<![\w.-]){re.escape(secret)}(?![\w.-])", "***", word)
-        return mask_urls(word)
-
-    secrets = sorted(filter(None, secret_arguments(words)), key=len, reverse=True)
-    return shlex.join(map(masked, words))
+    """The command with only what is known to be harmless."""
+    try:
+        words = split_command(command)
+    except UsageError:
+        return harmless.MASK
+    return shlex.join(start + _shown(name, value) for start, name, value in _arguments(words))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import time
 
+from skiff.domain.sources import identity
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -41,6 +43,10 @@ class Connection:
     catalog_changed = False  # the source has said that its tools are no longer the ones fetched
     last_used = 0.0
 
+    @property
+    def runs_server(self) -> bool:
+        return False
+
     def fetch(self, ctx: Context, source: Source, state: dict[str, Any], *, held: bool) -> Catalog | None:
         """The catalog, given the last one's state. None, allowed only if that one is `held`, means unchanged."""
         raise NotImplementedError
@@ -70,5 +76,5 @@ def connect(ctx: Context, source: Source) -> Connection:
     ctx.deadline.set(source.timeout)
     module, name = KINDS[source.kind]
     kind: type[Connection] = getattr(__import__(module, fromlist=[name]), name)
-    connection = ctx.connections.get(source.identity(), kind)
+    connection = ctx.connections.get(identity.of_connection(source), kind)
     return ctx.resources.get(connection, lambda: _Use(connection)).connection

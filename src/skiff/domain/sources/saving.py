@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from skiff.base import stores
 from skiff.base.errors import UsageError
-from skiff.base.secrets import split_reference
 from skiff.base.urls import origin
 from skiff.domain.sources.oauth import logins
+from skiff.domain.sources.references import LITERAL, split_reference
 from skiff.domain.sources.settings import APPLIES_TO, masked
 from skiff.domain.sources.source import SECRET_OPTIONS, kind_of
 
@@ -94,7 +94,7 @@ def _change(ctx: Context, name: str, edit: Callable[[Settings | None], Settings 
         settings = edit(before)
         held = credentials.get(name, {})
         entry: dict[str, Any] = dict(held) if before else {}
-        values = dict(entry.pop("values", {}))
+        values = found if isinstance(found := entry.pop("values", None), dict) else {}
         kept: dict[str, str] = {}
         if before and settings and _has_moved(before, settings) and entry.pop("key", None):
             ctx.note(f"the stored key was for another address and is forgotten; run: skiff auth set-key @{name}")
@@ -106,7 +106,7 @@ def _change(ctx: Context, name: str, edit: Callable[[Settings | None], Settings 
             if kind or (settings and settings.get("variables") and "${" in value):
                 return value
             key = os.urandom(6).hex()
-            kept[key] = value
+            kept[key] = value.removeprefix(LITERAL)
             return f"stored:{key}"
 
         def write_credentials(entry: dict[str, Any]) -> None:
@@ -189,7 +189,7 @@ def pin_origin(ctx: Context, name: str, found: str) -> str:
 
 
 def _merged(saved: Settings, given: Settings, unset: list[str]) -> Settings:
-    """The options after `bake update`. Headers and variables are replaced by name, all else by option."""
+    """The options after `bake update`. Headers and variables are replaced by name, exclusions add up."""
     kind = kind_of(given) or kind_of(saved)
     dropped = {*unset, *([kind_of(saved)] if kind_of(given) else [])}
     # Another spec is no reason to trust the server that it names.
@@ -203,4 +203,6 @@ def _merged(saved: Settings, given: Settings, unset: list[str]) -> Settings:
         if entries := settings.get(option, []) + given.get(option, []):
             fold = str if option == "env" else str.lower
             lists[option] = list({fold(entry.partition(mark)[0].strip()): entry for entry in entries}.values())
+    if "exclude" in given:
+        lists["exclude"] = list(dict.fromkeys(settings.get("exclude", []) + given["exclude"]))
     return settings | given | lists

@@ -23,7 +23,7 @@ _HEADER_PUNCTUATION = "!#$%&'*+-.^_`|~"
 
 
 def _require_reference(option: str, value: str, example: str) -> None:
-    from skiff.base.secrets import split_reference
+    from skiff.domain.sources.references import split_reference
 
     reference = split_reference(value)
     if not reference or reference[1] == "stored":
@@ -47,6 +47,11 @@ def check_given(given: Settings, saved: Settings) -> None:
     for option in given:
         if kind not in APPLIES_TO.get(option, KIND_OPTIONS):
             raise UsageError(f"--{option} is for {' and '.join(f'--{each}' for each in APPLIES_TO[option])} sources")
+    for option, value in given.items():
+        # As from an unset variable. Taken as given, it would lift a filter or name the wrong folder.
+        values = value if isinstance(value, list) else [value]
+        if option not in ("description", "oauth-scope") and any(not str(each).strip(" ,") for each in values):
+            raise UsageError(f"--{option} is empty", "give it a value, or leave it out")
     for option in given.keys() & {"mcp", "graphql", "base-url", *(["spec"] if "://" in given.get("spec", "") else [])}:
         _check_url(given[option])
     for option in ("auth-header", "spec-header"):
@@ -67,7 +72,7 @@ def check_given(given: Settings, saved: Settings) -> None:
 
 
 def masked(settings: Settings) -> Settings:
-    from skiff.base.secrets import path_tokens, split_reference
+    from skiff.domain.sources.references import split_reference
 
     def hidden(value: str) -> str:
         reference = split_reference(value)
@@ -84,11 +89,8 @@ def masked(settings: Settings) -> Settings:
             from skiff.domain.sources.commands import masked_command
 
             shown[option] = masked_command(value)
-        elif isinstance(value, str) and "://" in value:
-            for token in path_tokens(value):
-                shown[option] = shown[option].replace(token, "***")
-            if "@" in value or "?" in value:
-                from skiff.base.urls import mask_urls
+        elif isinstance(value, str) and "://" in value and option != "description":
+            from skiff.base.harmless import shown_url
 
-                shown[option] = mask_urls(shown[option])
+            shown[option] = shown_url(value)
     return shown

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from skiff.base import stores
-from skiff.base.errors import ConfigError, NotFoundError, UsageError
+from skiff.base.errors import ConfigError, LimitError, NotFoundError, UsageError
+from skiff.base.text import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,20 +21,6 @@ _DEFAULTS = {"cache-ttl": 3600, "session-idle-secs": 1800, "transport": "auto"}
 _ADDITIVE = ("auth-header", "spec-header", "env")
 # Options that neither the catalog nor the connection depends on.
 _PER_CALL = ("timeout", "cache-ttl", "session-idle-secs", "no-session", "description", "origin")
-# What differs between two shells of one person, and says nothing of who is calling.
-_VOLATILE = {
-    "_",
-    "PWD",
-    "OLDPWD",
-    "SHLVL",
-    "COLUMNS",
-    "LINES",
-    "TERM_SESSION_ID",
-    "TMUX_PANE",
-    "WINDOWID",
-    "GPG_TTY",
-    "SSH_TTY",
-}
 _TYPES: dict[str, Any] = {
     **dict.fromkeys(("timeout", "cache-ttl", "session-idle-secs"), int | float),
     **dict.fromkeys((*_ADDITIVE, "include", "exclude", "methods"), list),
@@ -41,15 +28,15 @@ _TYPES: dict[str, Any] = {
 }
 
 
-def digest(value: object) -> str:
-    from _blake2 import blake2b  # hashlib would load OpenSSL
-
-    return blake2b(ascii(value).encode(), digest_size=12).hexdigest()
-
-
 def fingerprint(settings: Settings) -> str:
     """Changes whenever the settings might give another catalog."""
     return digest(sorted(item for item in settings.items() if item[0] not in _PER_CALL))
+
+
+def catalog_folder(ctx: Context, settings: Settings) -> str:
+    """What tells the places apart that a saved stdio server runs in."""
+    folder = str(settings.get("cwd", ""))
+    return folder if folder.startswith("/") and "${" not in folder else ctx.repository() or ctx.cwd
 
 
 def kind_of(settings: Settings) -> str:
@@ -70,6 +57,19 @@ class Source:
         self.settings: Settings = _DEFAULTS | saved | given | both
         self.kind = kind_of(self.settings)
         self.offline = False  # its catalog may be read from files, but nothing may be fetched for it
+        ctx.secrets.add_finder(self._embedded_secrets)
+
+    def _embedded_secrets(self) -> set[str]:
+        """Those that are written into its addresses and its command."""
+        from skiff.base.harmless import secrets_of_url
+        from skiff.domain.sources.commands import secret_arguments
+
+        try:
+            if self.kind == "mcp-stdio":
+                return secret_arguments(self.command())
+            return secrets_of_url(self.target) | secrets_of_url(self.expand(self.settings.get("base-url", "")))
+        except (UsageError, KeyError):  # it cannot be used, so nothing can quote it
+            return set()
 
     @property
     def label(self) -> str:
@@ -84,14 +84,6 @@ class Source:
     def target(self) -> str:
         """The URL, or the spec's absolute path. A stdio server has `command` instead."""
         target = self.expand(self.settings[self.kind])
-        if "://" in target and ("@" in target or "?" in target):
-            from skiff.base.urls import secrets_in
-
-            self.ctx.secrets.update(secrets_in(target))
-        if "://" in target:
-            from skiff.base.secrets import path_tokens
-
-            self.ctx.secrets.update(path_tokens(target))
         return self.ctx.path(target) if self.kind == "spec" and "://" not in target else target
 
     def command(self) -> list[str]:
@@ -107,72 +99,116 @@ class Source:
 
     def credentials(self) -> dict[str, Any]:
         """This source's entry in the credential store."""
-        return stores.CREDENTIALS.read(self.ctx).get(self.name, {}) if self.name else {}
+        entry = stores.CREDENTIALS.read(self.ctx).get(self.name, {}) if self.name else {}
+        if not (isinstance(entry.get("key", ""), str) and isinstance(entry.get("values", {}), dict)):
+            path = stores.CREDENTIALS.path(self.ctx)
+            raise ConfigError(f"the entry of @{self.name} has the wrong type in {path}", "mend it, or save it again")
+        self.ctx.secrets.add(entry.get("key", ""))
+        return entry
 
     def expand(self, text: str) -> str:
         """Fill in the variables that a source imported from a host may have."""
         if "${" not in text or not self.saved.get("variables"):
             return text
-        from skiff.base.secrets import expand
+        from skiff.domain.sources.references import expand
 
         workspace = self.ctx.repository() or self.ctx.cwd
         places = {"workspaceFolder": workspace, "workspaceFolderBasename": workspace.rpartition("/")[2]}
         used: set[str] = set()
         text = expand(text, self.ctx.env | places, used)
-        self.ctx.secrets.update(self.ctx.env[name] for name in used - {*places, "HOME", "PWD"})
+        for name in used - {*places}:
+            self.ctx.secrets.add_setting(name, self.ctx.env[name])
         return text
 
-    def secret(self, text: str) -> str:
-        """The value of an option that may be a secret reference."""
-        from skiff.base import secrets
+    def _resolved(self, text: str) -> tuple[str, str]:
+        """The scheme, if there is one, and the value of a text that may be a reference."""
+        from skiff.domain.sources import references
 
-        if not secrets.split_reference(text):
-            value = self.expand(text)
-            self.ctx.secrets.add(value)
-            return value
-        return secrets.resolve(self.ctx, text, self.credentials().get("values", {}) if "stored:" in text else {})
+        if not (reference := references.split_reference(text)):
+            return "", self.expand(text)
+        scheme, kind, name = reference
+        stored = self.credentials().get("values", {}) if kind == "stored" else {}
+        return scheme, references.resolve(self.ctx, kind, name, stored)
+
+    def secret(self, text: str, name: str = "secret") -> str:
+        """The value of an option that may be a secret reference."""
+        scheme, value = self._resolved(text)
+        self.ctx.secrets.add_setting(name, value, is_guarded=True)
+        return scheme + value
 
     def headers(self, entries: list[str]) -> dict[str, str]:
         """Resolve `NAME:REFERENCE` entries; of two with one name the later wins."""
         headers: dict[str, tuple[str, str]] = {}
         for entry in entries:
             name, _, reference = entry.partition(":")
-            value = self.secret(reference.strip())
+            value = self.secret(reference.strip(), name)
             if not (value.isascii() and value.isprintable()):
                 raise UsageError(f"the value for the header {name} has a line break or another character it may not")
             headers[name.strip().lower()] = name.strip(), value
         return dict(headers.values())
 
-    def environment(self) -> dict[str, str]:
-        """The variables that `--env` gives a stdio server."""
+    def variable(self, name: str, text: str) -> str:
+        """The value of an `--env NAME=TEXT`."""
+        from skiff.domain.sources.references import LITERAL
+
+        if text.startswith(LITERAL) and not ("${" in text and self.saved.get("variables")):
+            scheme, value = "", text.removeprefix(LITERAL)
+        else:
+            try:
+                scheme, value = self._resolved(text)
+            except (UsageError, LimitError) as error:
+                error.hint = error.hint or f"to pass the text itself, write --env {name}={LITERAL}file:…"
+                raise
+        self.ctx.secrets.add_setting(name, value, is_guarded=value not in text and "stored:" not in text)
+        return scheme + value
+
+    def _inherited_secrets(self) -> set[str]:
+        from skiff.base.harmless import names_a_secret, secrets_of_setting
+
+        doubtful = [(name, value) for name, value in self.ctx.env.items() if names_a_secret(name) or "://" in value]
+        return {secret for setting in doubtful for secret in secrets_of_setting(*setting)}
+
+    def variables(self) -> dict[str, str]:
+        """What `--env` gives a stdio server."""
         variables = {}
-        for entry in self.settings.get("env", ()):
-            name, equals, value = entry.partition("=")
-            if equals or name in self.ctx.env:
-                variables[name] = self.secret(value) if equals else self.ctx.env[name]
-                self.ctx.secrets.add(variables[name])
+        for name, equals, text in (entry.partition("=") for entry in self.settings.get("env", ())):
+            if equals:
+                variables[name] = self.variable(name, text)
+            elif name in self.ctx.env:
+                variables[name] = self.ctx.env[name]
+                self.ctx.secrets.add_setting(name, variables[name], is_guarded=True)
         return variables
 
-    def _inherited(self) -> list[tuple[str, str]]:
-        env = self.ctx.env if self.settings.get("inherit-env") else {}
-        return sorted(item for item in env.items() if item[0] not in _VOLATILE and not item[0].startswith("SKIFF_"))
+    def environment(self) -> dict[str, str]:
+        """All the variables that a stdio server gets."""
+        from skiff.base.environment import inherited, needed
 
-    def identity(self) -> str:
-        """The same for two commands exactly when they may share a connection."""
-        settings = {key: value for key, value in self.settings.items() if key not in FILTER_OPTIONS}
-        if "schema" in settings:  # the same relative path is another file in another folder
-            settings["schema"] = self.ctx.path(settings["schema"])
-        if self.kind == "mcp-stdio":
-            resolved: object = (
-                self.expand(self.settings[self.kind]),
-                self.folder(),
-                self.environment(),
-                self._inherited(),
-            )
+        if not self.settings.get("inherit-env"):
+            return needed(self.ctx.env) | self.variables()
+        self.ctx.secrets.add_finder(self._inherited_secrets)
+        return inherited(self.ctx.env) | {"PWD": self.folder()} | self.variables()
+
+
+def _unusable(ctx: Context, name: str, settings: Settings) -> ConfigError | None:
+    path = stores.SAVED_SOURCES.path(ctx)
+    if not kind_of(settings):
+        return ConfigError(f"@{name} has no command or URL in {path}", "save it again")
+    for option, value in settings.items():
+        is_list_of_text = not isinstance(value, list) or all(isinstance(each, str) for each in value)
+        if not (isinstance(value, _TYPES.get(option, str)) and is_list_of_text):
+            return ConfigError(f'"{option[:40]}" of @{name} has the wrong type in {path}', "mend it, or save it again")
+    return None
+
+
+def usable_sources(ctx: Context) -> dict[str, Settings]:
+    """The saved sources' options by name. One that a wrong edit has spoilt is left out, with a note."""
+    usable = {}
+    for name, settings in stores.SAVED_SOURCES.read(ctx).items():
+        if error := _unusable(ctx, name, settings):
+            ctx.note(f"{error.message}, so it is left out")
         else:
-            client = [self.secret(settings[key]) for key in SECRET_OPTIONS if key in settings]
-            resolved = self.target, self.headers(settings.get("auth-header", [])), self.credentials().get("key"), client
-        return digest((fingerprint(settings), resolved))
+            usable[name] = settings
+    return usable
 
 
 def saved_source(ctx: Context, name: str, given: Settings | None = None) -> Source:
@@ -183,11 +219,6 @@ def saved_source(ctx: Context, name: str, given: Settings | None = None) -> Sour
 
         hint = did_you_mean(name, sources, "@") or "`skiff bake list` shows the saved sources"
         raise NotFoundError(f"no saved source is named @{name[:80]}", hint)
-    if not isinstance(sources[name].get(kind_of(sources[name])), str):
-        raise ConfigError(f"@{name} has no command or URL in {stores.SAVED_SOURCES.path(ctx)}", "save it again")
-    for option, value in sources[name].items():
-        is_list_of_text = not isinstance(value, list) or all(isinstance(each, str) for each in value)
-        if not (isinstance(value, _TYPES.get(option, str)) and is_list_of_text):
-            path = stores.SAVED_SOURCES.path(ctx)
-            raise ConfigError(f'"{option[:40]}" of @{name} has the wrong type in {path}', "mend it, or save it again")
+    if error := _unusable(ctx, name, sources[name]):
+        raise error
     return Source(ctx, name, sources[name], given or {})

@@ -20,6 +20,7 @@ class Filter:
         self.include, self.exclude, methods = (
             _split(settings.get(key, [])) for key in ("include", "exclude", "methods")
         )
+        self._is_limited = bool(settings.get("include"))  # even to no name at all
         self.read_only = bool(settings.get("read-only"))
         self.methods = {method.upper() for method in methods}
 
@@ -30,7 +31,7 @@ class Filter:
         name, method = operation.name, operation.facts.get("method", "")
         if (self.methods and method.upper() not in self.methods) or (self.read_only and not operation.read_only):
             return False
-        return (not self.include or _matches(name, self.include)) and not self.excludes(name)
+        return (not self._is_limited or _matches(name, self.include)) and not self.excludes(name)
 
 
 def _matches(name: str, globs: list[str]) -> bool:

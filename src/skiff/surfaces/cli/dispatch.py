@@ -8,7 +8,7 @@ from skiff.base.errors import CancelledError, SkiffError
 from skiff.base.text import encode, printable
 from skiff.capabilities.registry import BY_NAME
 from skiff.domain.output import rendering
-from skiff.domain.output.reply import Reply
+from skiff.domain.output.reply import Reply, Text
 from skiff.surfaces.cli.parsing import Line, parse
 
 TYPE_CHECKING = False
@@ -30,13 +30,27 @@ def _as_reply(capability: Capability, data: Any, args: Args) -> Reply:
     return Reply(as_json(data, args) if as_json else data)
 
 
+def _masked(ctx: Context, value: Any, data: object) -> Any:
+    """A failure's wire result, which may quote the request. The `data` in it stays as it came."""
+    if value is data:
+        return value
+    if isinstance(value, Text):
+        return Text(ctx.redact(value.string(), urls=False), declared_json=value.declared_json)
+    if isinstance(value, dict):
+        return {key: _masked(ctx, inner, data) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_masked(ctx, inner, data) for inner in value]
+    return ctx.redact(value, urls=False) if isinstance(value, str) else value
+
+
 def _print(ctx: Context, reply: Reply, args: Args) -> None:
     has_envelope = reply.envelope is not None and ("envelope" in args or "full" in args)
+    if reply.error and has_envelope:
+        reply.envelope = _masked(ctx, reply.envelope, reply.content)
     if not reply.error or reply.content is not None or has_envelope:
         for chunk in rendering.render(ctx, reply, args):
-            if reply.error:  # a failure may quote the request
-                chunk = encode(ctx.redact(chunk.decode("utf-8", "replace"), urls=False))
-            ctx.streams.write(chunk)
+            with ctx.deadline:
+                ctx.streams.write(chunk)
     if reply.error:
         raise reply.error
 
@@ -66,10 +80,10 @@ def _execute(ctx: Context, argv: list[str], args: Args) -> int:
     args["parsed"] = True
     ctx.verbose = "verbose" in args
     rendering.check_options(args)
-    if capability.connects and "saved" in args and ctx.session is None:
-        from skiff.domain.sessions.starting import run_in_new_session
+    if capability.source and ctx.session is None and ("session" in args or (capability.connects and "saved" in args)):
+        from skiff.capabilities.warmth import run_in_session
 
-        if (status := run_in_new_session(ctx, argv, args)) is not None:
+        if (status := run_in_session(ctx, argv, args)) is not None:
             return status
     data = capability.function()(ctx, args)
     if capability.name == "mcp":
@@ -134,6 +148,16 @@ def _unexpected(ctx: Context, error: Exception) -> SkiffError:
     return unexpected
 
 
+def _after_sending(error: SkiffError) -> SkiffError:
+    """Whatever went wrong, the caller must not take it for a reason to send a write again."""
+    said = f"{error.message} {error.hint}"
+    if "may have run" not in said and " ran" not in said:
+        error.hint = "; ".join(filter(None, ["the call may have run, so check before you repeat it", error.hint]))
+    if error.status == 2:  # which promises that nothing was sent
+        error.kind, error.status = "failure", 1
+    return error
+
+
 def is_agent(env: dict[str, str]) -> bool:
     return env.get("SKIFF_AGENT", "").lower() in ("1", "true", "yes", "on")
 
@@ -144,6 +168,12 @@ def run(argv: list[str], ctx: Context) -> int:
     try:
         try:
             return _execute(ctx, argv, args)
+        except SkiffError as error:
+            if "saved" in args and error.kind in ("connection", "tool"):
+                from skiff.capabilities.warmth import name_rival
+
+                name_rival(ctx, args, error)
+            raise
         finally:
             ctx.resources.close()
     except BrokenPipeError:  # the reader has all that it wanted
@@ -154,6 +184,8 @@ def run(argv: list[str], ctx: Context) -> int:
         failure = error
     except Exception as error:
         failure = _unexpected(ctx, error)
+    if ctx.has_sent and failure.kind != "tool":
+        failure = _after_sending(failure)
     unread = args.get("flags", []) if "parsed" in args else argv
     _report(ctx, failure, "json" in args or "agent" in args or "--json" in unread or "--agent" in unread)
     return failure.status

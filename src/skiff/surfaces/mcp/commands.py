@@ -35,12 +35,10 @@ class Commands:
         self._options = ["--read-only"] * read_only
         self._threads = anyio.CapacityLimiter(256)
 
-    async def _run(self, argv: list[str], *, may_wait: bool = True) -> tuple[int, Buffers]:
+    async def _run(self, argv: list[str]) -> tuple[int, Buffers]:
         buffers = Buffers()
         # Where there are no sessions, this process keeps the connections for as long as it serves.
         ctx = Context(self._ctx.cwd, self._env, buffers, connections=self._ctx.connections, remote=True)
-        if not may_wait:  # it reads only the index, which is quicker than changing threads
-            return dispatch.run(argv, ctx), buffers
         try:
             status = await anyio.to_thread.run_sync(
                 dispatch.run, argv, ctx, abandon_on_cancel=True, limiter=self._threads
@@ -74,9 +72,7 @@ class Commands:
         """What a terminal would show, as one text: stdout, then the notes or the error."""
         # Twice a part, so that a part with its note, or a long skill, is not itself spooled.
         limit = spool.PART_BYTES * (2 if argv[0] == "load" else 1)
-        status, buffers = await self._run(
-            [*self._options, f"--max-bytes={limit}", *argv], may_wait=argv[0].startswith("@")
-        )
+        status, buffers = await self._run([*self._options, f"--max-bytes={limit}", *argv])
         out, err = (bytes(data).decode("utf-8", "replace") for data in (buffers.out, buffers.err))
         notes = [line for line in err.splitlines() if not line.startswith("skiff: progress ")]
         text = "\n".join(filter(None, [out.removesuffix("\n"), *notes]))

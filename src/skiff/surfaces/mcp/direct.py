@@ -6,8 +6,9 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from skiff.base.context import Context
+from skiff.base.text import digest
 from skiff.domain.sources.catalogs import Tools
-from skiff.domain.sources.source import digest, saved_source
+from skiff.domain.sources.source import saved_source
 from skiff.domain.tools.schemas import fields, self_contained
 
 if TYPE_CHECKING:

@@ -15,6 +15,7 @@ from mcp.server.stdio import stdio_server
 import skiff
 from skiff.base.errors import NotFoundError, SkiffError
 from skiff.capabilities.mcp_tools import INSTRUCTIONS, command_line, tool_list
+from skiff.domain.sources.mcp.messages import keep_digits
 from skiff.domain.tools.names import did_you_mean
 from skiff.surfaces.mcp.commands import Commands, failure
 from skiff.surfaces.mcp.direct import DirectTool, direct_tools
@@ -122,6 +123,7 @@ def build(ctx: Context, args: Args) -> Server[Any]:
 
 def serve(ctx: Context, args: Args) -> None:
     async def run() -> None:
+        keep_digits()
         server = build(ctx, args)
         async with stdio_server(input_lines(), Output()) as (incoming, outgoing):  # type: ignore[arg-type]
             await server.run(incoming, outgoing, server.create_initialization_options())

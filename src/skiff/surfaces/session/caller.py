@@ -11,6 +11,7 @@ from typing import Any
 
 from skiff.base import errors, jsonio
 from skiff.base.context import Context, Resources
+from skiff.base.deadline import Deadline
 from skiff.domain.sessions import wire
 from skiff.surfaces.cli import dispatch
 from skiff.surfaces.cli.parsing import Line
@@ -37,6 +38,9 @@ class SocketStreams:
 
     def write_error(self, data: bytes) -> None:
         self._send(wire.ERR, data)
+
+    def allow(self, seconds: float) -> None:
+        self._send(wire.LIMIT, marshal.dumps(seconds, 4))
 
     def _question(self, kind: int, question: Any) -> bytes:
         self._send(kind, marshal.dumps(question, 4))
@@ -91,8 +95,8 @@ def _is_for_this_session(argv: list[str], session: dict[str, Any]) -> bool:
 
 
 def _should_it_die(argv: list[str], env: dict[str, str], name: str) -> bytes:
-    error = {"kind": "connection", "message": f"the session {name} ended during the command"}
-    error["hint"] = "a call may or may not have run"
+    error = {"kind": "connection", "message": f"the session {name} ended or stopped during the command"}
+    error["hint"] = f"a call may have run, so check before you repeat it; skiff --session-stop {name} ends what is left"
     if dispatch.is_agent(env) or not {"--json", "--agent"}.isdisjoint(argv):
         return f"{jsonio.dumps({'error': error})}\n".encode()
     return f"{dispatch.error_text(error['message'], error['hint'])}\n".encode()
@@ -104,14 +108,16 @@ def attend(peer: socket.socket, session: dict[str, Any], connections: Resources)
         if _user_of(peer) != os.getuid():
             return
         peer.settimeout(_HANDSHAKE_SECONDS)
-        argv, cwd, env, terminal, interactive, remote = marshal.loads(wire.receive(peer)[1])
+        argv, cwd, env, terminal, interactive, remote, began = marshal.loads(wire.receive(peer)[1])
         if not _is_for_this_session(argv, session):
             return
         wire.send(peer, wire.ACCEPTED, _should_it_die(argv, env, session["name"]))
         wire.receive(peer)
         peer.settimeout(None)
         streams = SocketStreams(peer, terminal, interactive)
-        status = dispatch.run(argv, Context(cwd, env, streams, connections=connections, remote=remote, session=session))
+        deadline = Deadline(began, streams.allow)
+        ctx = Context(cwd, env, streams, connections=connections, remote=remote, session=session, deadline=deadline)
+        status = dispatch.run(argv, ctx)
         wire.send(peer, wire.EXIT, bytes([status]))
     except (OSError, ValueError, EOFError, TypeError, errors.CancelledError):
         pass  # the caller has gone, or was no skiff

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from urllib.parse import quote
-
 from skiff.base.errors import UsageError
 from skiff.base.http_request import Credentials, basic, merged_headers, split_login
-from skiff.base.urls import origin, secrets_in
+from skiff.base.urls import origin
 from skiff.domain.sources.source import uses_oauth
 
 TYPE_CHECKING = False
@@ -25,10 +23,7 @@ _DEFAULT_SCHEME = {"type": "apiKey", "in": "header", "name": "X-API-Key"}
 
 def base_url(source: Source) -> str:
     """`--base-url`, saved or given; empty if there is none."""
-    url = source.expand(source.settings.get("base-url", ""))
-    if "@" in url or "?" in url:
-        source.ctx.secrets.update(secrets_in(url))
-    return url
+    return source.expand(source.settings.get("base-url", ""))
 
 
 def pin(ctx: Context, source: Source, server: str) -> None:
@@ -63,7 +58,6 @@ def _attach_key(ctx: Context, credentials: Credentials, key: str, schemes: Seque
     ranks = {"basic": -1 if ":" in key else 2, "oauth": 1, "digest": 3}
     scheme = min(filter(_form, schemes), key=lambda scheme: ranks.get(_form(scheme), 0), default=_DEFAULT_SCHEME)
     form, name = _form(scheme), str(scheme.get("name"))
-    ctx.secrets.update((key, quote(key, "*", errors="replace")))
     if form in ("header", "query", "cookie"):
         {"header": credentials.headers, "query": credentials.query, "cookie": credentials.cookies}[form][name] = key
     elif form == "basic":

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from urllib.parse import unquote
+
 from skiff.base import jsonio
+from skiff.base.harmless import MASK, secrets_of_url, shown_query
 from skiff.base.http_request import Credentials, merged_headers
 from skiff.base.text import count, printable
 from skiff.domain.output.reply import Reply
@@ -16,15 +19,13 @@ if TYPE_CHECKING:
     from skiff.domain.sources.api.access import Access
     from skiff.domain.sources.source import Source
 
-_MASK = "***"
-
 
 def _masked(access: Access) -> Credentials:
     real, shown = access.credentials, Credentials(access.credentials.origin)
     for name, value in merged_headers(real.headers, {"Authorization": "Bearer "} if access.has_oauth else {}).items():
         word, space, _ = value.partition(" ")
-        shown.headers[name] = f"{word} {_MASK}" if space and word.lower() in ("bearer", "basic", "token") else _MASK
-    shown.query, shown.cookies = dict.fromkeys(real.query, _MASK), dict.fromkeys(real.cookies, _MASK)
+        shown.headers[name] = f"{word} {MASK}" if space and word.lower() in ("bearer", "basic", "token") else MASK
+    shown.query, shown.cookies = dict.fromkeys(real.query, MASK), dict.fromkeys(real.cookies, MASK)
     return shown
 
 
@@ -32,7 +33,9 @@ def _address(source: Source, request: Request) -> str:
     """The query values that are the source's own are hidden; those that are the call's arguments are the point."""
     own = {pair for url in (source.target, base_url(source)) for pair in url.partition("?")[2].split("&")}
     path, mark, query = request.target.partition("?")
-    pairs = [f"{pair.partition('=')[0]}={_MASK}" if pair in own and "=" in pair else pair for pair in query.split("&")]
+    pairs = [shown_query(pair) if pair in own else pair for pair in query.split("&")]
+    keys = secrets_of_url(source.target) | secrets_of_url(base_url(source))
+    path = "/".join(MASK if step in keys or unquote(step) in keys else step for step in path.split("/"))
     scheme, _, rest = request.url.partition("://")
     return f"{scheme}://{rest.partition('/')[0].partition('?')[0]}{path}{mark}{'&'.join(pairs)}"
 

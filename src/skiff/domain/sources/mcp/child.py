@@ -14,13 +14,13 @@ from skiff.base import files, process
 from skiff.base.errors import ConnectError, NotFoundError, UsageError
 from skiff.base.limits import MEGABYTE
 from skiff.base.text import encode, one_line
-from skiff.domain.sources.commands import secret_arguments
 
 if TYPE_CHECKING:
     from skiff.base.context import Context
     from skiff.domain.sources.source import Source
 
 _GRACE_SECONDS = 1.0  # after stdin closes, and again after TERM
+_STUCK_GRACE_SECONDS = 0.2
 _LOG_SECONDS = 7 * 24 * 3600
 # Ends the server's process group if skiff is killed outright: its stdin then closes without a second line.
 _WATCHDOG = 'read group || exit; read _ && exit; kill -s TERM -- "-$group" && sleep 1; kill -s KILL -- "-$group"'
@@ -42,24 +42,20 @@ def _start_watchdog() -> subprocess.Popen[bytes] | None:
 class Child:
     def __init__(self, ctx: Context, source: Source) -> None:
         command, folder = source.command(), source.folder()
-        env = (
-            ctx.env if source.settings.get("inherit-env") else process.needed_environment(ctx.env)
-        ) | source.environment()
+        env = source.environment()
         if not os.path.isdir(folder):
             raise UsageError(f"the server's folder does not exist: {folder}")
-        if "PWD" in env:
-            env["PWD"] = folder
-        ctx.secrets.update(secret_arguments(command))
-        self._redact = ctx.redact
+        self._redact = ctx.secrets.mask
         self._log_path = log_path(ctx, source)
         self._last_lines: deque[str] = deque(maxlen=5)
         self._ending = threading.Lock()
         self.exited = threading.Event()
+        self.is_stuck = False  # it has used up its caller's time, so its end is not waited for at length
         self._watchdog = _start_watchdog()
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         try:
             self._process = process.spawn(
-                [ctx.path(command[0]) if command[0][:2] == "~/" else command[0], *command[1:]],
+                [source.ctx.path(command[0]) if command[0][:2] == "~/" else command[0], *command[1:]],
                 env,
                 cwd=folder,
                 bufsize=0,
@@ -138,13 +134,14 @@ class Child:
 
     def end(self) -> None:
         """Close its stdin; then TERM and KILL whatever is left of its process group."""
+        grace = _STUCK_GRACE_SECONDS if self.is_stuck else _GRACE_SECONDS
         with self._ending:
             if self.stdout.closed:
                 return
             self.stdin.close()
-            self.exited.wait(_GRACE_SECONDS)
+            self.exited.wait(grace)
             if self._signal_group(signal.SIGTERM):
-                deadline = time.monotonic() + _GRACE_SECONDS
+                deadline = time.monotonic() + grace
                 while self._signal_group(0) and time.monotonic() < deadline:
                     time.sleep(0.005)
                 self._signal_group(signal.SIGKILL)

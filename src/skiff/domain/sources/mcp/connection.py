@@ -6,7 +6,9 @@ import threading
 from typing import TYPE_CHECKING, Any
 
 from skiff.base import jsonio, limits
-from skiff.base.errors import ConnectError, LimitError, SkiffError
+from skiff.base.deadline import PULSE_SECONDS
+from skiff.base.errors import ConnectError, LimitError, SkiffError, SourceError, TimedOutError, ToolError
+from skiff.base.text import digest
 from skiff.domain.output.rendering import wants_data
 from skiff.domain.output.reply import Reply
 from skiff.domain.sources.connection import Connection
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from skiff.domain.sources.source import Source
 
 _MOST_PAGES = 10_000
+_STUCK_SECONDS = 10
 # The result's key and the client's method for each list.
 _LISTS = {
     "tools/list": ("tools", "list_tools"),
@@ -32,6 +35,8 @@ _LISTS = {
 
 def _operation(tool: dict[str, Any], *, headers_matter: bool) -> Operation:
     """Raises ValueError, with the reason, for a tool that cannot be used."""
+    if jsonio.Exact.in_use:  # the index holds plain numbers
+        tool = jsonio.loads(jsonio.dumps(tool))
     name, schema = tool.get("name"), tool.get("inputSchema") or {"type": "object"}
     if not isinstance(name, str) or not name.strip() or not name.isprintable():
         raise ValueError("it has no usable name")
@@ -61,6 +66,10 @@ def _operation(tool: dict[str, Any], *, headers_matter: bool) -> Operation:
     )
 
 
+def _restart_hint(ctx: Context) -> str:
+    return f"restart it with: skiff --session-stop {ctx.session['name']}" if ctx.session else "restart skiff mcp"
+
+
 class McpConnection(Connection):
     def __init__(self) -> None:
         self._link: Link | None = None
@@ -68,12 +77,18 @@ class McpConnection(Connection):
         self._closed = False
         self.known: dict[str, Any] = {}  # the transport and the era that last worked
 
+    @property
+    def runs_server(self) -> bool:
+        return bool(self._link and self._link.child and self._link.is_open)
+
     def _tools_changed(self) -> None:
         self.catalog_changed = True
 
     def _live_link(self, ctx: Context, source: Source) -> Link:
-        while not self._opening.acquire(timeout=0.2):
+        while not self._opening.acquire(timeout=min(PULSE_SECONDS, ctx.deadline.left)):
             ctx.streams.check_present()
+            if not ctx.deadline.left:
+                raise ctx.deadline.missed(f"{source.label} did not answer the handshake")
         try:
             if (link := self._link) and not (link.is_open and not (link.child and link.child.exited.is_set())):
                 ending = link.child.ending() if link.child else "lost its connection"
@@ -91,43 +106,91 @@ class McpConnection(Connection):
         finally:
             self._opening.release()
 
-    def request(
-        self, ctx: Context, source: Source, method: str, send: Request, *, retry: bool = True
-    ) -> dict[str, Any]:
-        """The wire result of `method`, which `send` makes the SDK's client send."""
-        was_open = self._link
-        link = self._live_link(ctx, source)
-        from skiff.domain.sources.mcp.failures import explain
+    def _answers(self, ctx: Context, source: Source, link: Link, patience: float = float("inf")) -> bool:
+        """Try a request that changes nothing. False if it is turned away too; raises TimedOutError."""
+        from skiff.domain.sources.mcp.failures import suggests_stale_link
         from skiff.domain.sources.mcp.job import Job
 
-        job = Job(ctx, method, source.timeout or 120)
+        job = Job(ctx, "tools/list")
+        try:
+            link.request(job, source.label, lambda client, _: client.list_tools(), patience)
+        except SkiffError:
+            raise
+        except Exception as error:
+            return not suggests_stale_link(error, job)
+        return True
+
+    def _is_stale(self, ctx: Context, source: Source, link: Link, job: Job, error: Exception) -> bool:
+        """Whether the request was refused unread. A tool's own failure can look the same, so another is tried."""
+        from skiff.domain.sources.mcp.failures import suggests_stale_link
+
+        if not suggests_stale_link(error, job):
+            return False
+        if job.method != "tools/call" and "tools" not in link.about["capabilities"]:
+            return job.lost_its_session()
+        return job.method == "tools/list" or not self._answers(ctx, source, link)
+
+    def _ready_link(self, ctx: Context, source: Source) -> Link:
+        link = self._live_link(ctx, source)
+        if link.owes_answer and link.child:  # a request that queues behind a stuck one would run at an unknown time
+            try:
+                self._answers(ctx, source, link, _STUCK_SECONDS)
+            except TimedOutError:
+                message = f"{source.label} is still busy with a call that was given up; nothing was sent"
+                raise TimedOutError(message, f"wait for it, or {_restart_hint(ctx)}") from None
+        if not ctx.deadline.left:
+            raise ctx.deadline.missed(f"nothing was sent, as {source.label} was not ready")
+        return link
+
+    def request(
+        self, ctx: Context, source: Source, method: str, send: Request, *, writes: bool = False, retry: bool = True
+    ) -> dict[str, Any]:
+        """The wire result of `method`, which `send` makes the SDK's client send."""
+        link = self._ready_link(ctx, source)
+        from skiff.domain.sources.mcp import failures
+        from skiff.domain.sources.mcp.job import Job
+
+        job = Job(ctx, method)
+        ctx.has_sent = writes
         try:
             result = link.request(job, source.label, send)
-        except Exception as error:
-            if job.found_session_gone():
+        except Exception as raised:
+            if retry and self._is_stale(ctx, source, link, job, raised):
                 link.end()
-                if retry and was_open is link:
-                    return self.request(ctx, source, method, send, retry=False)
-            raise explain(error, source, link, job) from None
+                self.known, ctx.has_sent = self.known | {"era": ""}, False
+                return self.request(ctx, source, method, send, writes=writes, retry=False)
+            error = failures.explain(raised, source, link, job)
+            ctx.has_sent = writes and failures.may_have_run(error, raised, job)
+            if isinstance(error, TimedOutError) and link.child and ctx.session:
+                error.hint += f"; if the server stays stuck, {_restart_hint(ctx)}"
+            raise error from None
         if job.unanswered and result.get("isError"):
             raise job.unanswered
+        if (kind := result.get("resultType") or "complete") != "complete":
+            raise SourceError(f"{source.label} gave a result of the type {jsonio.dumps(kind)[:60]}, which is unknown")
         return result
 
     def pages(self, ctx: Context, source: Source, method: str, ask: Any = None) -> list[dict[str, Any]]:
-        """Each page of a list, which `ask(client, cursor)` requests. A cursor that comes round again ends it."""
+        """Each page of a list, which `ask(client, cursor)` requests. A page that comes round again ends it."""
         ask = ask or (lambda client, at: getattr(client, _LISTS[method][1])(cursor=at))
-        pages: list[dict[str, Any]] = []
-        seen: set[str | None] = set()
+        pages: dict[str, dict[str, Any]] = {}
         cursor = None
-        while cursor not in seen:
-            if len(seen) >= _MOST_PAGES:
-                raise LimitError(f"{method} of {source.label} goes past the limit of {_MOST_PAGES:,} pages")
-            seen.add(cursor)
+        while len(pages) < _MOST_PAGES:
             send = lambda client, _, at=cursor: ask(client, at)  # noqa: E731
-            pages.append(self.request(ctx, source, method, send))
-            cursor = pages[-1].get("nextCursor") if isinstance(pages[-1].get("nextCursor"), str) else None
-            cursor = cursor or None
-        return pages
+            try:
+                page = self.request(ctx, source, method, send)
+            except ToolError:
+                if cursor != "":
+                    raise
+                return list(pages.values())  # an empty cursor is a cursor, but some servers mean the end by it
+            cursor = page.get("nextCursor")
+            if cursor is not None and not isinstance(cursor, str):
+                raise SourceError(f"{source.label} broke the protocol: the cursor of {method} is not a string")
+            is_last = cursor is None
+            if pages.setdefault("" if is_last else digest(page), page) is not page or is_last:
+                return list(pages.values())
+            ctx.deadline.renew()
+        raise LimitError(f"{method} of {source.label} goes past the limit of {_MOST_PAGES:,} pages")
 
     def capabilities(self, ctx: Context, source: Source) -> dict[str, Any]:
         return dict(self._live_link(ctx, source).about["capabilities"])
@@ -151,9 +214,11 @@ class McpConnection(Connection):
                 self.catalog_changed = False
                 pages = self.pages(ctx, source, "tools/list")
         except SkiffError as error:
-            if error.kind != "source" or "tools" in link.about["capabilities"]:
+            if "does not offer" not in error.message or "tools" in link.about["capabilities"]:
                 raise
             pages = []
+        if not all(isinstance(page.get("tools") or [], list) for page in pages):
+            raise SourceError(f"{source.label} broke the protocol: its tools are not a list")
         operations: dict[str, Operation] = {}
         skipped = []
         for tool in (tool for page in pages for tool in content.objects(page.get("tools"))):
@@ -170,9 +235,9 @@ class McpConnection(Connection):
         return Catalog(
             list(operations.values()),
             state=self.known,
-            description=link.about["description"],
+            description=ctx.redact(link.about["description"], urls=False),
             ttl=min(limits_ms) / 1000 if limits_ms else None,
-            private=link.child is None and any(page.get("cacheScope") == "private" for page in pages),
+            private=link.child is not None or any(page.get("cacheScope") != "public" for page in pages),
         )
 
     def preview(self, ctx: Context, source: Source, call: Call) -> Reply:
@@ -194,12 +259,13 @@ class McpConnection(Connection):
                     "cacheScope": "private",
                 }
                 await client.list_tools()
-            await client.call_tool(operation.name, call.arguments, progress_callback=job.progress)
+            await client.call_tool(operation.name, jsonio.marked(call.arguments), progress_callback=job.progress)
 
-        return content.tool_reply(ctx, self.request(ctx, source, "tools/call", send), as_data=wants_data(call.options))
+        result = self.request(ctx, source, "tools/call", send, writes=not operation.read_only)
+        return content.tool_reply(ctx, result, as_data=wants_data(call.options))
 
     def close(self) -> None:
         self._closed = True
         if link := self._link:
-            link.end(ConnectError("the connection was closed during the command", "a call may or may not have run"))
+            link.end(ConnectError("the connection was closed during the command"))
             link.close()

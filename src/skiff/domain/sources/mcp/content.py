@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import binascii
 import json
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from skiff.base import jsonio
@@ -15,7 +14,8 @@ if TYPE_CHECKING:
     from skiff.base.context import Context
 
 _BINARY_KEYS = ("data", "blob")
-_SAMPLED_VALUES = 40
+_WRAPPING_KEYS = {"result", "content"}
+_OWN_KEYS = {"content", "isError", "resultType", "_meta"}
 
 
 def objects(value: object) -> list[dict[str, Any]]:
@@ -71,20 +71,40 @@ def _with_blobs(value: Any, blobs: dict[str, Blob], used: set[str]) -> Any:
     return value
 
 
-def _is_told(structured: Any, blocks: list[dict[str, Any]]) -> bool:
-    """Whether the blocks hold the structured content too, as they should; judged by its first values."""
-    texts = [_encoded(block) or str(_part(block)) for block in blocks]
-    pending = [structured]
-    for value in islice(pending, _SAMPLED_VALUES):
-        if isinstance(value, dict | list):
-            pending += islice(value.values() if isinstance(value, dict) else value, _SAMPLED_VALUES)
-        elif isinstance(value, str | int | float) and not isinstance(value, bool):
-            start = str(value)[:200]
-            if not any(
-                form in text for form in (start, json.dumps(start)[1:-1], jsonio.dumps(start)[1:-1]) for text in texts
-            ):
-                return False
-    return True
+def _is_json_of(text: str, value: Any) -> bool:
+    try:
+        parsed = jsonio.loads(text, exact=True)
+    except (ValueError, RecursionError):
+        return False
+    # Python takes 1 for true, and a long number for its nearest double.
+    return bool(parsed == value) and _canonical(parsed) == _canonical(value)
+
+
+def _canonical(value: Any) -> str:
+    return json.dumps(jsonio.marked(value), sort_keys=True)
+
+
+def _is_repeat(structured: Any, blocks: list[dict[str, Any]]) -> bool:
+    """Whether the blocks are the structured content itself, or all of it but an object that SDKs wrap it in."""
+    texts = [block["text"] for block in blocks if isinstance(block.get("text"), str)]
+    if any(_is_json_of(text, structured) for text in texts):
+        return True
+    if not isinstance(structured, dict) or len(structured) != 1:
+        return False
+    [(key, inner)] = structured.items()
+    if key not in _WRAPPING_KEYS and not isinstance(inner, dict | list):
+        return False
+    items = inner if isinstance(inner, list) else [inner]
+    is_one_each = len(items) == len(texts) and all(
+        text == item or _is_json_of(text, item) for text, item in zip(texts, items, strict=True)
+    )
+    return items == blocks or is_one_each or any(_is_json_of(text, inner) for text in texts)
+
+
+def _saved(ctx: Context, value: Any) -> Any:
+    from skiff.domain.output.values import plain
+
+    return plain(ctx, value)
 
 
 def tool_reply(ctx: Context, result: dict[str, Any], *, as_data: bool) -> Reply:
@@ -99,17 +119,18 @@ def tool_reply(ctx: Context, result: dict[str, Any], *, as_data: bool) -> Reply:
         message = "\n".join(part for block in blocks if isinstance(part := _part(block), str))
         fallback = "the tool failed and gave no reason" if structured is None else jsonio.dumps(structured)
         return Reply(None, envelope=result, error=ToolError(message or fallback))
-    if structured is None or (blocks and not as_data):
-        untold = structured is not None and not _is_told(structured, wire)
-        return _from_blocks([*blocks, {"text": jsonio.dumps(structured)}] if untold else blocks, result)
-    pairs = zip(wire, blocks, strict=True)
-    if blobs := {_encoded(sent) or "": block for sent, block in pairs if isinstance(block, Blob)}:
-        from skiff.domain.output.spool import save_binary
-
-        used: set[str] = set()
-        structured = _with_blobs(structured, blobs, used)
-        for blob in (blob for encoded, blob in blobs.items() if encoded not in used):
-            ctx.note(f"also saved {save_binary(ctx, [blob.data], blob.media_type)['path']}")
+    if structured is None and not blocks and not result.keys() <= _OWN_KEYS | {"structuredContent"}:
+        return Reply(result, envelope=result)  # whatever it holds is in a place of the server's own
+    if structured is None or (blocks and not as_data and _is_repeat(structured, wire)):
+        return _from_blocks(blocks, result)
+    blobs = {_encoded(sent) or "": block for sent, block in zip(wire, blocks, strict=True) if isinstance(block, Blob)}
+    used: set[str] = set()
+    structured = _with_blobs(structured, blobs, used) if blobs else structured
+    if blocks and not as_data:
+        rest = [block for sent, block in zip(wire, blocks, strict=True) if _encoded(sent) not in used]
+        return _from_blocks([*rest, {"text": jsonio.dumps(_saved(ctx, structured) if used else structured)}], result)
+    for blob in (blob for encoded, blob in blobs.items() if encoded not in used):
+        ctx.note(f"also saved {_saved(ctx, blob)['path']}")
     return Reply(structured, envelope=result)
 
 

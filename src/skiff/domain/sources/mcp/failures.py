@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # What the SDK says in place of an HTTP error that has no JSON-RPC body.
 _STAND_INS = ("Server returned an error response", "Not Found", "Session terminated")
+_ERA_REFUSALS = (-32020, -32022, types.METHOD_NOT_FOUND)  # a header or version that it does not take, or the method
 
 
 def innermost(error: BaseException) -> BaseException:
@@ -34,8 +35,19 @@ def is_hang_up(error: BaseException) -> bool:
     return isinstance(innermost(error), ConnectionClosedError | ClosedError)
 
 
+def suggests_stale_link(error: BaseException, job: Job) -> bool:
+    """Whether a request was turned away as it would be if the server had forgotten the session or changed its era."""
+    return job.lost_its_session() or getattr(innermost(error), "code", None) in _ERA_REFUSALS
+
+
+def may_have_run(error: SkiffError, raised: BaseException, job: Job) -> bool:
+    if isinstance(innermost(raised), httpx2.ConnectError | httpx2.ConnectTimeout) or isinstance(error, AuthError):
+        return False
+    return not job.http_failure or job.http_failure[0] >= 500
+
+
 def _http_error(source: Source, status: int, body: str) -> SkiffError:
-    message = f"{source.label} answered HTTP {status}" + (body and f": {one_line(body, 400)}")
+    message = f"{source.label} answered HTTP {status}" + (body and f": {one_line(source.ctx.redact(body), 400)}")
     if status in (401, 403):
         login = f"skiff auth login @{source.name}" if source.name else "--oauth"
         return AuthError(message, f"log in with {login}, or give --auth-header 'Authorization:Bearer env:TOKEN'")
@@ -71,7 +83,6 @@ def explain(raised: BaseException, source: Source, link: Link, job: Job) -> Skif
         error.message += link.child.last_words()
     if isinstance(error, SkiffError):
         return error
-    unsure = "the call may or may not have run" if job.method == "tools/call" else ""
     if job.http_failure and (
         not isinstance(error, MCPError)
         or is_hang_up(error)
@@ -81,7 +92,9 @@ def explain(raised: BaseException, source: Source, link: Link, job: Job) -> Skif
         return _http_error(source, *job.http_failure)
     if is_hang_up(error):
         ending = link.child.ending() + link.child.last_words() if link.child else "closed the connection"
-        return ConnectError(f"{source.label} {ending}", unsure)
+        return ConnectError(f"{source.label} {ending}")
+    if isinstance(error, MCPError) and error.code == types.PARSE_ERROR and not job.http_failure:
+        return SourceError(f"{source.label} broke the protocol: {one_line(source.ctx.redact(error.message), 400)}")
     if isinstance(error, MCPError):
         return job.unanswered or _protocol_error(error, source, job)
     if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
@@ -93,4 +106,4 @@ def explain(raised: BaseException, source: Source, link: Link, job: Job) -> Skif
     if isinstance(error, ValidationError):
         first = error.errors()[0]
         return SourceError(f"{source.label} broke the protocol: {'.'.join(map(str, first['loc']))}: {first['msg']}")
-    return ConnectError(f"the connection to {source.label} failed: {str(error) or type(error).__name__}", unsure)
+    return ConnectError(f"the connection to {source.label} failed: {str(error) or type(error).__name__}")

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import anyio
 import httpx2
+from mcp.client import streamable_http
 from mcp.client.sse import sse_client
-from mcp.client.streamable_http import streamable_http_client
 
 from skiff.base import limits
 from skiff.base.urls import origin
 from skiff.domain.sources.mcp.job import CURRENT
+from skiff.domain.sources.mcp.messages import keep_digits
 from skiff.domain.sources.mcp.network import http_client
 from skiff.domain.sources.source import uses_oauth
 
@@ -27,27 +28,22 @@ if TYPE_CHECKING:
 _CONNECT_SECONDS = 30
 _ERROR_BODY_BYTES = 1 << 16
 
+keep_digits(streamable_http)
+
 
 class _Watched(httpx2.AsyncByteStream):
-    """A response's body that ends the link: by growing past `limit` or, if it has none, by being over."""
+    """A response's body whose end is the link's."""
 
-    def __init__(self, body: Any, end: Callable[[SkiffError | None], None], limit: int | None) -> None:
+    def __init__(self, body: Any, end: Callable[[SkiffError | None], None]) -> None:
         self._body = body
         self._end = end
-        self._limit = limit
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        size = 0
         try:
             async for chunk in self._body:
-                size += len(chunk)
-                if self._limit and size > self._limit:
-                    self._end(limits.too_large("a message from the server", self._limit))
-                    return
                 yield chunk
         finally:
-            if not self._limit:
-                self._end(None)
+            self._end(None)
 
     async def aclose(self) -> None:
         await self._body.aclose()
@@ -59,7 +55,6 @@ def _client(
     home = origin(source.target)
     headers = httpx2.Headers()
     if key := source.credentials().get("key"):
-        ctx.secrets.add(key)
         headers["Authorization"] = f"Bearer {key}"
     headers.update(source.headers(source.settings.get("auth-header", [])))
     auth = None
@@ -70,10 +65,9 @@ def _client(
 
     async def watch(response: httpx2.Response) -> None:
         """The SDK hides an HTTP error's status and body, so note them for the job whose request it was."""
-        if "event-stream" not in response.headers.get("content-type", ""):
-            response.stream = _Watched(response.stream, end, limits.MESSAGE_BYTES)
-        elif transport == "sse" and response.is_success:  # this one stream is the whole connection
-            response.stream = _Watched(response.stream, end, None)
+        is_stream = response.is_success and "event-stream" in response.headers.get("content-type", "")
+        if transport == "sse" and is_stream:  # this one stream is the whole connection
+            response.stream = _Watched(response.stream, end)
         is_sse_post = transport == "sse" and response.request.method == "POST"
         job = CURRENT.get()
         if job:  # a server may quote the token, and a session's later callers have not seen it
@@ -93,7 +87,7 @@ def _client(
             end(None)  # the SDK would leave the request waiting
 
     timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS)  # the job keeps the time
-    client = http_client(ctx, auth=auth, timeout=timeout, event_hooks={"response": [watch]})
+    client = http_client(source.ctx, auth=auth, timeout=timeout, event_hooks={"response": [watch]})
     client.headers.update(headers)
     return client
 
@@ -107,7 +101,7 @@ def http_transport(ctx: Context, source: Source, transport: str, end: Callable[[
     @asynccontextmanager
     async def streamable() -> AsyncIterator[Any]:
         options: dict[str, Any] = {"max_sse_event_size": limits.MESSAGE_BYTES, "keep_open_on_network_error": True}
-        async with client, streamable_http_client(url, http_client=client, **options) as streams:
+        async with client, streamable_http.streamable_http_client(url, http_client=client, **options) as streams:
             yield streams
 
     return streamable()

@@ -31,6 +31,8 @@ logging.disable()
 
 SKILLS_EXTENSION = "io.modelcontextprotocol/skills"
 _CLOSE_SECONDS = 3
+_BUSY = (429, 502, 503, 504)
+_BUSY_PAUSES = (0.25, 0.5, 1, 0)
 
 
 class _AnsweredError(Exception):
@@ -50,6 +52,7 @@ class Link:
         self.failure: BaseException | None = None  # why it ended by itself, where that is known
         self.is_open = True
         self.modern = False
+        self.owes_answer = False  # a request was given up, and the server has answered none since
         self.about: dict[str, Any] = {}  # the server's capabilities and description
         self._on_tools_changed = on_tools_changed
         self._lasting = lasting
@@ -67,7 +70,15 @@ class Link:
         ready: Future[None] = Future()
         self._thread = threading.Thread(target=self._run, args=(job, transport, mode, ready), daemon=True)
         self._thread.start()
-        job.wait(ready, label)
+        self._wait(job, ready, label)
+
+    def _wait(self, job: Job, outcome: Future[Any], label: str, patience: float = float("inf")) -> Any:
+        try:
+            return job.wait(outcome, label, patience)
+        finally:
+            self.owes_answer = not outcome.done()
+            if self.child:
+                self.child.is_stuck = not job.ctx.deadline.left
 
     def _run(self, job: Job, transport: Any, mode: str, ready: Future[None]) -> None:
         try:
@@ -125,6 +136,17 @@ class Link:
         if isinstance(message, types.ToolListChangedNotification):
             self._on_tools_changed()
 
+    async def _discover(self, job: Job, ask: Callable[[], Awaitable[object]]) -> object:
+        """A busy server has not said which era it speaks, though the SDK would take any refusal for the older one."""
+        for pause in _BUSY_PAUSES:
+            try:
+                return await ask()
+            except MCPError:
+                if not job.http_failure or job.http_failure[0] not in _BUSY:
+                    raise
+            await anyio.sleep(pause)
+        raise ClosedError
+
     async def _intercept(self, message: Any, call_next: Any) -> Any:
         job = CURRENT.get()
         if message.method == "server/discover" and (seconds := self._probe_seconds):
@@ -132,6 +154,8 @@ class Link:
             with anyio.move_on_after(seconds):
                 return await call_next(message)
             raise MCPError(types.METHOD_NOT_FOUND, "no answer")
+        if message.method == "server/discover" and job:
+            return await self._discover(job, lambda: call_next(message))
         if job and job.listing and message.method == "tools/list":
             listing, job.listing = job.listing, None
             return listing
@@ -172,7 +196,7 @@ class Link:
         except asyncio.CancelledError:
             outcome.set_exception(self.failure or ClosedError())
 
-    def request(self, job: Job, label: str, request: Request) -> dict[str, Any]:
+    def request(self, job: Job, label: str, request: Request, patience: float = float("inf")) -> dict[str, Any]:
         """The wire result of the job's method, which `request` makes the client send."""
         outcome: Future[dict[str, Any]] = Future()
 
@@ -187,7 +211,7 @@ class Link:
         if not self._soon(begin):
             raise self.failure or ClosedError()
         try:
-            result: dict[str, Any] = job.wait(outcome, label)
+            result: dict[str, Any] = self._wait(job, outcome, label, patience)
         finally:
             if not outcome.done() and self._soon(cancel):
                 with suppress(TimeoutError):
@@ -210,7 +234,8 @@ class Link:
             self._stopping.set()
             if self._scope:
                 # Time for a courteous goodbye; a link that is still connecting owes none.
-                self._scope.deadline = anyio.current_time() + (_CLOSE_SECONDS - 1 if self._client else 0.05)
+                goodbye = 0.05 if not self._client else 0.3 if self.owes_answer else _CLOSE_SECONDS - 1
+                self._scope.deadline = anyio.current_time() + goodbye
 
         self._soon(stop)
 

@@ -3,17 +3,51 @@
 from __future__ import annotations
 
 import ssl
+from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, Any
 
 import httpx2
 
 import skiff
+from skiff.base import jsonio, limits
 from skiff.base.http_proxy import proxy_for
 from skiff.base.http_trust import ssl_context
 from skiff.base.urls import origin
+from skiff.domain.sources.mcp.job import CURRENT
 
 if TYPE_CHECKING:
     from skiff.base.context import Context
+
+
+class _Inflated(httpx2.AsyncByteStream):
+    """A body after decompression, within the limit. An event stream has a limit for each event instead."""
+
+    def __init__(self, response: httpx2.Response) -> None:
+        self._response = response
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        response, size = self._response, 0
+        is_stream = response.is_success and response.headers.get("content-type", "").startswith("text/event-stream")
+        async for chunk in response.aiter_bytes():
+            size += len(chunk)
+            if size > limits.MESSAGE_BYTES and not is_stream:
+                error = limits.too_large("a message from the server", limits.MESSAGE_BYTES)
+                if job := CURRENT.get():  # the SDK would say only that the connection closed
+                    job.events.put(("fail", error))
+                raise error
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._response.aclose()
+
+
+def _with_every_digit(request: httpx2.Request) -> httpx2.Request:
+    """Arguments pass through the SDK with their long numbers marked."""
+    if not jsonio.Exact.in_use or "json" not in request.headers.get("content-type", ""):
+        return request
+    headers = [(name, value) for name, value in request.headers.raw if name.lower() != b"content-length"]
+    content = jsonio.unmarked(request.content.decode())
+    return httpx2.Request(request.method, request.url, headers=headers, content=content, extensions=request.extensions)
 
 
 class _Routes(httpx2.AsyncBaseTransport):
@@ -29,14 +63,18 @@ class _Routes(httpx2.AsyncBaseTransport):
 
         via = proxy_for(self._ctx.env, destination)
         proxy = httpx2.Proxy(via, ssl_context=trust(via) if via.startswith("https:") else None) if via else None
-        limits = httpx2.Limits(max_connections=None)
-        return httpx2.AsyncHTTPTransport(verify=trust(destination), proxy=proxy, limits=limits, trust_env=False)
+        unlimited = httpx2.Limits(max_connections=None)
+        return httpx2.AsyncHTTPTransport(verify=trust(destination), proxy=proxy, limits=unlimited, trust_env=False)
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         destination = origin(str(request.url))
         if destination not in self._routes:
             self._routes[destination] = self._route(destination)
-        return await self._routes[destination].handle_async_request(request)
+        response = await self._routes[destination].handle_async_request(_with_every_digit(request))
+        response.request = request
+        headers = [(name, value) for name, value in response.headers.raw if name.lower() != b"content-encoding"]
+        body = _Inflated(response)
+        return httpx2.Response(response.status_code, headers=headers, stream=body, extensions=response.extensions)
 
     async def aclose(self) -> None:
         for route in self._routes.values():

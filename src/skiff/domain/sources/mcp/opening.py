@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _PROBE_SECONDS = 1.5
 _UNSUPPORTED_VERSION = -32022
 _NO_STREAMABLE_HTTP = (400, 404, 405)
+_NOT_THE_ERA = (401, 403, 429)
 
 
 class _Attempt:
@@ -27,6 +28,7 @@ class _Attempt:
         # Of the last failure:
         self.hung_up = False
         self.wants_modern = False
+        self.was_answered = False
         self.status = 0
 
     def open(self, transport: str, mode: str) -> Link:
@@ -43,7 +45,7 @@ class _Attempt:
                 child.end()
             raise
         link = Link(child, self.on_tools_changed, lasting=self.ctx.session is not None)
-        job = Job(self.ctx, "the handshake", self.source.timeout or 120)
+        job = Job(self.ctx, "the handshake")
         try:
             if child:
                 from skiff.domain.sources.mcp.stdio import stdio_transport
@@ -57,6 +59,7 @@ class _Attempt:
         except Exception as error:
             self.hung_up = failures.is_hang_up(error)
             self.wants_modern = getattr(failures.innermost(error), "code", None) == _UNSUPPORTED_VERSION
+            self.was_answered = hasattr(failures.innermost(error), "code") and not self.hung_up
             self.status = job.http_failure[0] if job.http_failure else 0
             explained = failures.explain(error, self.source, link, job)
             link.close()
@@ -71,7 +74,7 @@ class _Attempt:
         try:
             return self.open(transport, "legacy" if era == "legacy" or transport == "sse" else "auto")
         except SkiffError:
-            if era == "legacy" and self.wants_modern:
+            if era == "legacy" and transport != "sse" and self.was_answered and self.status not in _NOT_THE_ERA:
                 return self.open(transport, "auto")
             if era != "legacy" and transport == "stdio" and self.hung_up:  # some exit on an unknown first request
                 return self.open(transport, "legacy")

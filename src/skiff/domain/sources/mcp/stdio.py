@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -14,6 +13,8 @@ from mcp.shared.message import SessionMessage
 
 from skiff.base import jsonio, limits
 from skiff.base.errors import SkiffError
+from skiff.base.text import shorten
+from skiff.domain.sources.mcp import messages
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -29,25 +30,26 @@ def _stand_in(data: Any) -> types.JSONRPCError | None:
     if not (isinstance(data, dict) and type(data.get("id")) is int and "jsonrpc" in data and "method" not in data):
         return None
     error = types.ErrorData(
-        code=types.PARSE_ERROR, message=f"the reply is not valid JSON-RPC: {jsonio.dumps(data)[:300]}"
+        code=types.PARSE_ERROR, message=f"the reply is not valid JSON-RPC: {shorten(jsonio.dumps(data), 300)}"
     )
     return types.JSONRPCError(jsonrpc="2.0", id=data["id"], error=error)
 
 
-def _message(child: Child, line: bytearray) -> SessionMessage | None:
+def _messages(child: Child, line: bytearray) -> list[SessionMessage]:
     text = line.decode("utf-8", "replace")
     line.clear()  # it may be hundreds of megabytes
-    data = None
+    found = []
     try:
-        # A log line without its newline may come first, and Python's servers write NaN.
-        data = json.loads(text[max(0, text.find("{")) :], parse_constant=lambda _: None)
-        return SessionMessage(types.jsonrpc_message_adapter.validate_python(data, by_name=False))
+        for data in messages.objects_in(text):
+            try:
+                found.append(SessionMessage(messages.validated(data)))
+            except ValueError:
+                found += [SessionMessage(error)] if (error := _stand_in(data)) else []
     except RecursionError:
         raise limits.too_deep("a message from the server") from None
-    except ValueError:
-        if text.strip():
-            child.log(f"skipped on stdout: {text[:1000]}")
-    return SessionMessage(error) if (error := _stand_in(data)) else None
+    if not found and text.strip():
+        child.log(f"skipped on stdout: {shorten(text, 1000)}")
+    return found
 
 
 async def _chunks(child: Child) -> AsyncIterator[bytes]:
@@ -76,9 +78,9 @@ async def _read(child: Child, incoming: Any, on_end: Callable[[SkiffError | None
                 *endings, rest = chunk.split(b"\n")
                 for ending in endings:
                     line += ending
-                    if message := _message(child, line):
-                        await incoming.send(message)
-                    del message
+                    found = _messages(child, line)
+                    while found:
+                        await incoming.send(found.pop(0))
                 line += rest
                 if len(line) > limits.MESSAGE_BYTES:
                     raise limits.too_large("a message from the server", limits.MESSAGE_BYTES)

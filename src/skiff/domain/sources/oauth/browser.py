@@ -11,7 +11,6 @@ import anyio
 from mcp.client.oauth import OAuthError, authorize_in_browser
 
 from skiff.base import process
-from skiff.domain.sources.mcp.job import CURRENT
 
 if TYPE_CHECKING:
     from mcp.client.oauth import Challenge, UserAuth
@@ -49,9 +48,8 @@ async def log_in_with_browser(ctx: Context, auth: UserAuth, challenge: Challenge
         except OSError as error:
             raise OAuthError(f"The browser did not start: {error.strerror}", reason="no_browser") from None
         while not browser.poll():
-            if job := CURRENT.get():
-                job.events.put(("waiting", None))  # a person's time does not count against --timeout
             await anyio.sleep(0.1)
         raise OAuthError(f"The browser {command[0]} exited with status {browser.returncode}", reason="no_browser")
 
-    await authorize_in_browser(auth, challenge, open_url=open_and_watch)
+    with ctx.deadline:
+        await authorize_in_browser(auth, challenge, open_url=open_and_watch)

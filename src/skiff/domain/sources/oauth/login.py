@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -22,6 +23,7 @@ from mcp.client.oauth import (
     client_credentials,
 )
 
+from skiff.base.deadline import PULSE_SECONDS
 from skiff.base.errors import UsageError
 from skiff.base.urls import origin
 from skiff.domain.sources.mcp.network import http_client
@@ -50,7 +52,7 @@ class Login:
 
     def __init__(self, ctx: Context, source: Source, url: str, schemes: Sequence[Any] = (), base: str = "") -> None:
         """`url` is what the tokens are for. An API's `schemes` may have addresses relative to `base`."""
-        self._source = source
+        self._source, self._deadline = source, ctx.deadline
         self._options = options = source.settings
         self._store = LoginStore(source, url)
         self._id, self._secret, self._assertion = (
@@ -158,8 +160,17 @@ class Login:
         return Challenge(server_url=self.auth.server_url, params=params) if params else None
 
     def _run(self, work: Callable[[], Awaitable[T]]) -> T:
+        deadline = self._deadline
+
+        async def in_time() -> T:
+            task = asyncio.ensure_future(work())
+            while not (await asyncio.wait([task], timeout=PULSE_SECONDS))[0]:
+                if not deadline.left:
+                    raise deadline.missed(f"the authorization server of {self._source.label} did not answer")
+            return task.result()
+
         try:
-            return anyio.run(work)
+            return anyio.run(in_time)
         except OAuthError as error:
             logins.hide(self._source.ctx, self._store.entry())
             raise as_skiff_error(error, self._source) from None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from skiff.base import jsonio, stores
-from skiff.domain.sources.source import digest
+from skiff.base.text import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def hide(ctx: Context, entry: Entry) -> None:
     for state in states(entry):
         tokens = state["tokens"]
         secrets = tokens["access_token"], tokens.get("refresh_token"), (tokens.get("client") or {}).get("client_secret")
-        ctx.secrets.update(filter(None, secrets))
+        ctx.secrets.add(*filter(None, secrets))
 
 
 def fresh_token(entry: Entry, account: str | None) -> str | None:
@@ -78,9 +78,9 @@ def change(ctx: Context, edit: Callable[[dict[str, Entry]], dict[str, Entry]]) -
 
 def owner(entry: Entry) -> str:
     """The saved source's name, else the URL without its secrets."""
-    from skiff.base.urls import mask_urls
+    from skiff.base.harmless import shown_url
 
-    return str(entry.get("source") or mask_urls(entry.get("url", "")))
+    return str(entry.get("source") or shown_url(entry.get("url", "")))
 
 
 def forget(ctx: Context, name: str) -> None:

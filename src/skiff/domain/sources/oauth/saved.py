@@ -9,6 +9,7 @@ from skiff.base.urls import origin
 from skiff.domain.sources.api.access import base_url
 from skiff.domain.sources.catalogs import Tools
 from skiff.domain.sources.oauth.login import Login
+from skiff.domain.sources.openapi.keys import with_keys
 
 if TYPE_CHECKING:
     from skiff.base.context import Context
@@ -24,7 +25,7 @@ def login_of(ctx: Context, source: Source) -> Login:
         state = tools.state
     except AuthError:  # the spec itself is behind the login
         state = {"server": source.target, "schemes": {}}
-    if not (server := base_url(source) or state["server"]):
+    if not (server := base_url(source) or with_keys(source, state["server"])):
         raise UsageError("the spec names no server", f"give one with: skiff bake update {source.name} --base-url URL")
     home = source.saved.get("origin") or origin(server)
     return Login(ctx, source, home, list(state["schemes"].values()), server if origin(server) == home else home)

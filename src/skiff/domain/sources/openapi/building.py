@@ -103,7 +103,7 @@ def _build(ctx: Context, plan: Node, arguments: Node, base: str) -> tuple[str, d
     headers, body = _headers(plan, arguments), None
     for rule in plan["parameters"]:
         if "secret" in rule and isinstance(key := arguments.get(rule["argument"]), str):
-            ctx.secrets.update((key, styles.escaped(key)))
+            ctx.secrets.add(key)
     if plan["body"]:
         from skiff.domain.sources.openapi.payloads import payload
 

@@ -7,6 +7,7 @@ from skiff.base.http_request import Request
 from skiff.domain.sources.api.access import base_url
 from skiff.domain.sources.api.connection import ApiConnection
 from skiff.domain.sources.openapi.building import build
+from skiff.domain.sources.openapi.keys import remove_keys, with_keys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 def prepare(ctx: Context, source: Source, call: Call) -> tuple[Request, str, list[dict[str, Any]]]:
     """The request, the API's own address, and the security schemes that the operation takes."""
-    plan, home = call.operation.invoke, call.state["server"]
+    plan, home = call.operation.invoke, with_keys(source, call.state["server"])
     if "base-url" in source.settings:
         base = base_url(source)
         for argument in (variable["argument"] for variable in plan.get("server", {}).get("variables", {}).values()):
@@ -30,7 +31,8 @@ def prepare(ctx: Context, source: Source, call: Call) -> tuple[Request, str, lis
     else:
         from skiff.domain.sources.openapi.servers import chosen_url
 
-        base = chosen_url(plan["server"], call.arguments, remote=ctx.remote)
+        server = plan["server"] | {part: with_keys(source, plan["server"][part]) for part in ("url", "base")}
+        base = chosen_url(server, call.arguments, remote=ctx.remote)
         home = base if plan["server"]["is_main"] else home
     schemes = call.state["schemes"]
     request = Request(plan["method"], *build(ctx, plan, call.arguments, base))
@@ -45,6 +47,8 @@ class OpenApiConnection(ApiConnection):
 
         catalog = load(self, ctx, source, state, held=held)
         self.pin(ctx, source, (catalog.state if catalog else state)["server"])
+        if catalog:
+            remove_keys(source, catalog)
         return catalog
 
     def preview(self, ctx: Context, source: Source, call: Call) -> Reply:
