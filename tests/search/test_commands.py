@@ -64,7 +64,7 @@ def test_only_current_catalogs_of_saved_sources_are_searched(home):
     for name in ("kept", "removed", "changed"):
         home.add_source(name, [tool(name, "Show orders")])
     home.store("unsaved", [tool("unsaved", "Show orders")])
-    sources = {"kept": {"mcp-stdio": "never-run-kept"}, "changed": {"mcp-stdio": "another"}}
+    sources = {"kept": {"mcp": "never-run-kept"}, "changed": {"mcp": "another"}}
     home.write(".config/skiff/baked.json", json.dumps({"version": 1, "sources": sources}))
     assert home.find("orders", top=9) == ["kept"]
     assert home.notes == ["skiff: not indexed yet: @changed; run: skiff sync --sources\n"]

@@ -29,7 +29,8 @@ _CONSTANT = re.compile(
 )
 # A word, a short number, or a name with a number after it such as `oauth2`. A key mixes these much more.
 _WORD = re.compile(
-    r"(?:[a-z]{1,15}|modelcontextprotocol|[A-Z]{1,15}|[a-z]{0,12}(?:[A-Z][a-z]{2,12}){1,4}|Open[A-Z]{2,3})\d{0,4}|\d{1,8}"
+    r"(?:[a-z]{1,15}|[A-Z]{1,15}|[a-z]{0,12}(?:[A-Z][a-z]{2,12}){1,4}|Open[A-Z]{2,3})\d{0,4}|\d{1,8}"
+    "|modelcontextprotocol"
 )
 _SHORT_WORD = re.compile(r"\w{1,4}|v\d+(?:alpha|beta)\d*")
 _LONGEST_LONE_WORD = 12
