@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import time
 
+from skiff.base.deadline import PULSE_SECONDS
 from skiff.base.errors import SourceError, UsageError
 from skiff.base.http_pool import Pool
 from skiff.base.http_request import Request
-from skiff.base.http_wire import PULSE_SECONDS, DroppedError, Response
+from skiff.base.http_wire import DroppedError, Response
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,10 +22,10 @@ __all__ = ["Pool", "Response", "follow", "send"]
 
 _BACKOFF_SECONDS = (0.25, 0.5, 1.0)  # one for each retry
 _LONGEST_WAIT = 60
-_NO_TIMEOUT = 1e6
 _MOST_REDIRECTS = 10
 _REDIRECTS = (301, 302, 303, 307, 308)
 _PASSING_FAILURES = (500, 502, 503, 504)
+_NOT_RUN = (307, 308, 401, 429)
 
 
 def retry_after(headers: dict[str, str]) -> float | None:
@@ -48,25 +50,23 @@ def _wait(ctx: Context, seconds: float) -> None:
         ctx.streams.check_present()
 
 
-def _with_retries(ctx: Context, request: Request, timeout: float, attempt: Callable[[], Response]) -> Response:
-    patience = timeout  # for all waits together
+def _with_retries(ctx: Context, request: Request, attempt: Callable[[], Response]) -> Response:
     for backoff in _BACKOFF_SECONDS:
         try:
             response = attempt()
         except DroppedError as error:
-            if not request.resendable or backoff > patience:
+            if not request.resendable or backoff >= ctx.deadline.left:
                 raise
             cause, seconds = error.message, backoff
         else:
             if response.status != 429 and not (request.resendable and response.status in _PASSING_FAILURES):
                 return response
             cause, seconds = f"HTTP {response.status}", max(backoff, retry_after(response.headers) or 0)
-            if seconds > min(_LONGEST_WAIT, patience):
+            if seconds > _LONGEST_WAIT or seconds >= ctx.deadline.left:
                 return response
             response.close()
         ctx.note(f"{cause}; trying again in {seconds:.3g} s")
         _wait(ctx, seconds)
-        patience -= seconds
     return attempt()
 
 
@@ -93,32 +93,47 @@ def _redirected(request: Request, response: Response) -> Request | None:
     return following if request.resendable or is_untouched else None
 
 
+def _check_not_partial(response: Response) -> None:
+    """A 206 that counts in anything but bytes is an API's way to send a page, and is judged as one."""
+    if response.status != 206 or "range" in response.asked:
+        return
+    extent = response.headers.get("content-range", "bytes").lower()
+    found = re.fullmatch(r"bytes[ =]0-([0-9]{1,18})/([0-9]{1,18})", extent)
+    if extent.startswith("bytes") and not (found and int(found[1]) + 1 == int(found[2])):
+        response.close()
+        raise SourceError(
+            f"{response.request.origin} sent only a part of its answer (HTTP 206), which was not asked for"
+        )
+
+
 def send(
     ctx: Context,
     pool: Pool,
     request: Request,
     credentials: Credentials,
-    timeout: float,
     receive: Callable[[Response], object] | None = None,
 ) -> Response:
-    """The answer to a request, whatever its status. A timeout of 0 means none.
+    """The answer to a request, whatever its status.
 
     `receive` may read a successful response's body, so that one which breaks off is retried like any other failure.
     """
-    timeout = min(timeout or _NO_TIMEOUT, _NO_TIMEOUT)
     has_left = False  # once another origin has chosen the address, even a way back gets no credentials
 
     def attempt() -> Response:
         ctx.trace(f"{request.method} {request.url}")
-        response = pool.exchange(ctx, credentials.applied(request, withhold=has_left), timeout)
+        had_sent = ctx.has_sent
+        response = pool.exchange(ctx, credentials.applied(request, withhold=has_left))
+        if response.status in _NOT_RUN:
+            ctx.has_sent = had_sent
         ctx.trace(f"HTTP {response.status} {response.reason}")
-        response.request = request
+        response.request, response.may_have_run = request, ctx.has_sent
+        _check_not_partial(response)
         if receive and response.status < 300:
             receive(response)
         return response
 
     for _ in range(_MOST_REDIRECTS + 1):
-        response = _with_retries(ctx, request, timeout, attempt)
+        response = _with_retries(ctx, request, attempt)
         following = _redirected(request, response)
         if following is None:
             if has_left and credentials and response.status in (401, 403):

@@ -1,21 +1,26 @@
 """Opening connections, and keeping them between exchanges.
 
-This uses urllib3's connections without its pools, which re-encode URLs and hide whether a request left the machine.
+urllib3 opens them, with TLS and tunnels. Its pools are not used: they re-encode URLs and hide whether a request left.
 """
 
 from __future__ import annotations
 
+import socket
 import threading
 import time
+from contextlib import suppress
+from http.client import HTTPException
 from urllib.parse import urlsplit
 
 from urllib3 import exceptions
 from urllib3.connection import HTTPConnection, HTTPSConnection, ProxyConfig
 from urllib3.util import parse_url
 
-from skiff.base.errors import ConnectError, TimedOutError
+from skiff.base import http_wire
+from skiff.base.deadline import PULSE_SECONDS
+from skiff.base.errors import ConnectError
 from skiff.base.http_proxy import proxy_for
-from skiff.base.http_wire import FAILURES, DroppedError, Response, ask, broken, cause, proxy_login
+from skiff.base.http_wire import DroppedError, Response
 from skiff.base.urls import origin
 
 TYPE_CHECKING = False
@@ -39,10 +44,40 @@ def _surely_open_for(keep_alive: str) -> float:
     return min(int(promised) - 1, 30) if promised.isdecimal() else _SURELY_OPEN_SECONDS
 
 
-def _connect(route: Route, timeout: float) -> HTTPConnection:
+def _open(ctx: Context, connection: HTTPConnection) -> None:
+    """Connect in a thread, since no timeout bounds a name's lookup, and a socket's bounds only each step."""
+    failures: list[Exception] = []
+    abandoned = threading.Event()
+
+    def connect() -> None:
+        try:
+            connection.connect()
+        except Exception as error:
+            failures.append(error)
+        if abandoned.is_set():
+            connection.close()
+
+    thread = threading.Thread(target=connect, daemon=True)
+    thread.start()
+    try:
+        while thread.is_alive():
+            ctx.streams.check_present()
+            if not ctx.deadline.left:
+                raise TimeoutError
+            thread.join(min(PULSE_SECONDS, ctx.deadline.left))
+    except BaseException:
+        abandoned.set()
+        with suppress(OSError, AttributeError):  # wakes the thread, if it has a socket to wait on
+            connection.sock.shutdown(socket.SHUT_RDWR)
+        raise
+    if failures:
+        raise failures[0]
+
+
+def _connect(ctx: Context, route: Route) -> HTTPConnection:
     destination, proxy, trust = route
     end, hop = urlsplit(destination), urlsplit(origin(proxy) if proxy else destination)
-    options: dict[str, Any] = {"timeout": timeout}
+    options: dict[str, Any] = {"timeout": min(ctx.deadline.left + 1, http_wire.LONGEST_SOCKET_WAIT)}
     if proxy:
         options |= {"proxy": parse_url(hop.geturl()), "proxy_config": ProxyConfig(trust, False, None, None)}
     place = f"the proxy {hop.geturl()} for {destination}" if proxy else destination
@@ -53,20 +88,21 @@ def _connect(route: Route, timeout: float) -> HTTPConnection:
         else:
             connection = HTTPConnection(hop.hostname or "", hop.port, **options)
         if proxy and end.scheme == "https":
-            connection.set_tunnel(end.hostname or "", end.port, proxy_login(proxy), hop.scheme)
-        connection.connect()
+            connection.set_tunnel(end.hostname or "", end.port, http_wire.proxy_login(proxy), hop.scheme)
+        _open(ctx, connection)
         return connection
-    except (*FAILURES, ValueError) as error:
+    except BaseException as error:
         if connection:
             connection.close()
-        if isinstance(error, TimeoutError) or type(error) is exceptions.ConnectTimeoutError:
-            raise TimedOutError(f"cannot connect to {place} within {timeout:g} s", "nothing was sent") from None
+        if not isinstance(error, OSError | HTTPException | exceptions.HTTPError | ValueError):
+            raise
+        if not ctx.deadline.left:
+            raise ctx.deadline.missed(f"cannot connect to {place}", "nothing was sent") from None
+        cause = http_wire.cause(error.__cause__ or error if isinstance(error, exceptions.HTTPError) else error)
         if hasattr(error, "verify_message"):
             hint = "if it is signed by a private authority, set SSL_CERT_FILE to that authority's PEM file"
-            raise ConnectError(f"cannot verify the certificate of {destination}: {cause(error)}", hint) from None
-        raise ConnectError(
-            f"cannot connect to {place}: {cause(error)}", "check the address; nothing was sent"
-        ) from None
+            raise ConnectError(f"cannot verify the certificate of {destination}: {cause}", hint) from None
+        raise ConnectError(f"cannot connect to {place}: {cause}", "check the address; nothing was sent") from None
 
 
 class Pool:
@@ -85,16 +121,15 @@ class Pool:
             for entry in [entry for entry in reversed(self._idle) if entry[0] == route]:
                 self._idle.remove(entry)
                 _, since, sure, connection = entry
-                if 0 <= time.time() - since < (_IDLE_SECONDS if resendable else sure) and connection.is_connected:
+                is_young = 0 <= time.time() - since < (_IDLE_SECONDS if resendable else sure)
+                if is_young and http_wire.waiting_bytes(connection.sock) is None:
                     return connection
                 connection.close()
         return None
 
-    def _exchange(
-        self, ctx: Context, route: Route, connection: HTTPConnection, request: Request, timeout: float
-    ) -> Response:
+    def _exchange(self, ctx: Context, route: Route, connection: HTTPConnection, request: Request) -> Response:
         def release(reusable: bool) -> None:
-            if not reusable or connection.is_closed:
+            if not (reusable and is_sent):
                 return connection.close()
             sure = _surely_open_for(response.headers.get("keep-alive", ""))
             with self._lock:
@@ -104,16 +139,16 @@ class Pool:
             return None
 
         try:
-            ctx.streams.check_present()
-            response = Response(ctx, request, ask(ctx, connection, request, route[1], timeout), timeout, release)
+            is_sent = http_wire.ask(ctx, connection.sock, request, route[1])
+            response = Response(ctx, request, connection.sock, release)
         except BaseException as error:
             connection.close()
-            if isinstance(error, FAILURES):
-                raise broken(request, error, timeout) from None
+            if isinstance(error, http_wire.FAILURES):
+                raise http_wire.broken(ctx, request, error, "did not answer") from None
             raise
         return ctx.resources.get(response, lambda: response)  # closed with the command at the latest
 
-    def exchange(self, ctx: Context, request: Request, timeout: float) -> Response:
+    def exchange(self, ctx: Context, request: Request) -> Response:
         """Send a request once, exactly as it is."""
         proxy, trust = proxy_for(ctx.env, request.origin), None
         if request.origin.startswith("https:") or proxy.lower().startswith("https:"):
@@ -123,11 +158,11 @@ class Pool:
         route = (request.origin, proxy, trust)
         if connection := self._take(route, request.resendable):
             try:
-                return self._exchange(ctx, route, connection, request, timeout)
+                return self._exchange(ctx, route, connection, request)
             except DroppedError:
                 if not request.resendable:
                     raise
-        return self._exchange(ctx, route, _connect(route, timeout), request, timeout)
+        return self._exchange(ctx, route, _connect(ctx, route), request)
 
     def close(self) -> None:
         with self._lock:

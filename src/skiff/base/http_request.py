@@ -34,8 +34,12 @@ def split_login(url: str) -> tuple[str, str]:
     return url.replace(login + at, "", 1), basic(unquote_to_bytes(login if ":" in login else f"{login}:"))
 
 
+def _is_token(name: str) -> bool:
+    return bool(name) and name.isascii() and all(letter.isalnum() or letter in _NAME_PUNCTUATION for letter in name)
+
+
 def _check_header(name: str, value: str) -> None:
-    if not (name and name.isascii() and all(letter.isalnum() or letter in _NAME_PUNCTUATION for letter in name)):
+    if not _is_token(name):
         raise UsageError(f"'{name[:60]}' cannot be the name of a header")
     if any(letter < " " or letter == "\x7f" for letter in value.replace("\t", " ")):
         raise UsageError(f"the value for the header {name} has a line break or another control character")
@@ -59,6 +63,8 @@ class Request:
         *,
         resendable: bool | None = None,
     ) -> None:
+        if not _is_token(method):
+            raise UsageError(f"'{method[:60]}' cannot be an HTTP method")
         self.method = method
         self.origin = origin(url)
         # A login in the address counts only where the user wrote it, and then travels as Credentials.

@@ -1,34 +1,34 @@
-"""One request and its response, on a connection that is open."""
+"""One request and its response, on a connection that is open. No wait here outlasts the command's deadline."""
 
 from __future__ import annotations
 
-import http.client
 import io
+import ssl
 import time
 from urllib.parse import urlsplit
 
-from urllib3 import exceptions
-from urllib3.connection import HTTPConnection
-
-from skiff.base import limits
-from skiff.base.errors import ConnectError, SkiffError, TimedOutError
-from skiff.base.http_request import split_login
+from skiff.base import http_codings, http_framing, limits
+from skiff.base.deadline import PULSE_SECONDS
+from skiff.base.errors import ConnectError, SkiffError
+from skiff.base.http_framing import CutError, Head, MalformedError
+from skiff.base.http_request import merged_headers, split_login
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
-    from typing import Any
+    from socket import socket
 
-    from urllib3 import HTTPResponse
+    from _typeshed import WriteableBuffer
 
     from skiff.base.context import Context
     from skiff.base.http_request import Request
 
-PULSE_SECONDS = 0.2  # how often a wait looks whether the caller is still there
-_CHUNK = 256 * 1024
+_PIECE = 64 * 1024
 _MOST_INFLATION = 100
 _FRAMING = ("content-length", "transfer-encoding")
-FAILURES = (OSError, http.client.HTTPException, exceptions.HTTPError)
+_DOUBT = "the request may have run, so it was not sent again; check before you retry"
+LONGEST_SOCKET_WAIT = 1e6  # seconds; a socket refuses a timeout that is far longer
+FAILURES = (OSError, CutError, MalformedError)
 
 
 class DroppedError(ConnectError):
@@ -36,111 +36,133 @@ class DroppedError(ConnectError):
 
 
 def cause(error: BaseException) -> str:
-    while isinstance(error, exceptions.HTTPError) and error.__cause__:
-        error = error.__cause__
-    if isinstance(error, http.client.IncompleteRead):
-        return "the response was cut short"
-    if type(error) is http.client.BadStatusLine:
-        return "the answer is not HTTP"
     return str(getattr(error, "verify_message", None) or getattr(error, "strerror", None) or error)[:200]
 
 
-def broken(request: Request, error: BaseException, timeout: float) -> SkiffError:
-    doubt = "" if request.resendable else "the request may have run, so it was not sent again; check before you retry"
-    if isinstance(error, TimeoutError | exceptions.ReadTimeoutError):
-        return TimedOutError(f"{request.origin} sent nothing for {timeout:g} s", doubt or "allow more with --timeout")
-    if isinstance(error, exceptions.DecodeError):
-        return ConnectError(f"cannot decompress the response from {request.origin}: {cause(error)}", doubt)
+def broken(ctx: Context, request: Request, error: Exception, unmet: str = "did not finish its answer") -> SkiffError:
+    doubt = "" if request.resendable else _DOUBT
+    if isinstance(error, TimeoutError) and error.errno is None:  # with a number, it is the system that gave up
+        return ctx.deadline.missed(f"{request.origin} {unmet}", doubt)
+    if isinstance(error, MalformedError):
+        return ConnectError(f"cannot read the response from {request.origin}: {error}", doubt)
     return DroppedError(f"the connection to {request.origin} broke: {cause(error)}", doubt)
+
+
+def waiting_bytes(sock: socket) -> bytes | None:
+    """Takes some of what has arrived, without waiting: None if nothing has, and empty if the connection has ended."""
+    try:
+        sock.settimeout(0)
+        return sock.recv(64)
+    except (BlockingIOError, ssl.SSLWantReadError):
+        return None
+    except OSError:
+        return b""
 
 
 class _Listener(io.RawIOBase):
     """A socket's incoming side, which waits in short steps so that a caller who has left is noticed."""
 
-    def __init__(self, ctx: Context, sock: Any, timeout: float) -> None:
-        self._ctx, self._sock, self._timeout = ctx, sock, timeout
-        self._hold = sock.makefile("rb", 0)  # keeps the socket open for a body that outlasts its connection object
-
-    def makefile(self, mode: str) -> io.BufferedReader:
-        return io.BufferedReader(self)
+    def __init__(self, ctx: Context, sock: socket) -> None:
+        self._ctx, self._sock = ctx, sock
+        self.until = float("inf")  # on the monotonic clock: an end to waiting before the deadline
+        self.is_done = False
 
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: Any) -> int:
-        deadline = time.monotonic() + self._timeout
-        self._sock.settimeout(min(PULSE_SECONDS, self._timeout))
-        while True:
+    def readinto(self, buffer: WriteableBuffer) -> int:
+        while not self.is_done:
+            self._ctx.streams.check_present()
+            if (left := min(self._ctx.deadline.left, self.until - time.monotonic())) <= 0:
+                raise TimeoutError
+            self._sock.settimeout(min(PULSE_SECONDS, left))
             try:
-                return int(self._sock.recv_into(buffer, len(buffer)))
-            except TimeoutError:
-                self._ctx.streams.check_present()
-                if time.monotonic() >= deadline:
+                return self._sock.recv_into(buffer, len(memoryview(buffer)))
+            except TimeoutError as error:
+                if error.errno is not None:
                     raise
-
-    def close(self) -> None:
-        self._hold.close()
-        super().close()
+        return 0
 
 
 class Response:
     """A status and headers, and a body that is still to be read. Closing it frees its connection."""
 
-    def __init__(
-        self, ctx: Context, request: Request, raw: HTTPResponse, timeout: float, release: Callable[[bool], None]
-    ) -> None:
-        self.request = request  # the one that got this answer, after any redirects
-        self.status = raw.status
-        self.reason = raw.reason or ""
-        self.headers = {name.lower(): value for name, value in raw.headers.itermerged()}
-        self.length = raw.length_remaining  # on the wire, so before decompression; None if not declared
-        self.body: bytes | None = None  # once read
-        self._ctx, self._raw, self._timeout = ctx, raw, timeout
+    def __init__(self, ctx: Context, request: Request, sock: socket, release: Callable[[bool], None]) -> None:
+        self._ctx, self._sock = ctx, sock
         self._release: Callable[[bool], None] | None = release
+        self._listener = _Listener(ctx, sock)
+        self._reader: io.BufferedReader = io.BufferedReader(self._listener, _PIECE)
+        self._head = head = Head(self._reader, request.method)
+        self._received = 0
+        self.request = request  # the one that got this answer, after any redirects
+        self.asked = {name.lower() for name in request.headers}  # the headers that went out, credentials included
+        self.status, self.reason, self.headers = head.status, head.reason, head.headers
+        self.length = head.length  # on the wire, so before decompression; None if not declared
+        self.is_compressed = bool(head.codings)
+        self.ends_with_close = head.ends_with_close  # so that a cut looks like the end
+        self.may_have_run = False  # this answers a write that was not refused, or a redirect after one
+        self.body: bytes | None = None  # once read
+
+    def wait_at_most(self, seconds: float) -> None:
+        """Let reading time out this long from now, if the deadline does not come first."""
+        self._listener.until = time.monotonic() + seconds
+
+    def cut_short(self, reason: str) -> SkiffError:
+        """The error for a body whose content shows that it is not all there."""
+        return broken(self._ctx, self.request, CutError(reason))
+
+    def _arriving(self) -> Iterator[bytes]:
+        for data in http_framing.body(self._reader, self._head):
+            self._received += len(data)
+            yield data
+            if self.length:
+                self._ctx.deadline.renew()
+
+    def _surplus(self) -> bytes | None:
+        """What has come after the response's end; None only if the connection is open and quiet."""
+        self._listener.is_done = True
+        return self._reader.peek() or waiting_bytes(self._sock)
 
     def chunks(self) -> Iterator[bytes]:
         """The decompressed body as it arrives."""
-        size, finished = 0, False
+        size, is_clean = 0, False
         try:
-            if (coding := self.headers.get("content-encoding")) in {"br", "zstd"} - {*self._raw.CONTENT_DECODERS}:
-                raise exceptions.DecodeError(f"it is in {coding}, which was not asked for")
-            while chunk := self._raw.read1(_CHUNK):
+            codings = self._head.codings
+            for chunk in http_codings.decoded(self._arriving(), codings, may_be_empty=not self.ends_with_close):
                 size += len(chunk)
-                if size > max(limits.MESSAGE_BYTES, _MOST_INFLATION * self._raw.tell()):
+                if size > max(limits.MESSAGE_BYTES, _MOST_INFLATION * self._received):
                     raise limits.too_large("the decompressed response", limits.MESSAGE_BYTES)
                 yield chunk
-                self._ctx.streams.check_present()
-            finished = True
+            surplus = self._surplus()
+            is_clean, extra = surplus is None, (surplus or b"").strip()
+            if extra and not extra.startswith(b"HTTP/") and self._head.has_body and self.length is not None:
+                raise MalformedError("it is longer than its Content-Length says")
         except FAILURES as error:
-            raise broken(self.request, error, self._timeout) from None
+            raise broken(self._ctx, self.request, error) from None
         finally:
-            self.close(finished)
+            self._free(is_clean)
 
     def read(self, limit: int = limits.MESSAGE_BYTES, what: str = "the response") -> bytes:
         if self.body is None:
             if (self.length or 0) > limit:
                 raise limits.too_large(what, limit)
-            self.body = self.start(limit + 1)
-        if len(self.body) > limit:
-            raise limits.too_large(what, limit)
+            data = io.BytesIO()  # unlike a join, this never holds the body twice
+            for chunk in self.chunks():
+                if data.tell() + len(chunk) > limit:
+                    raise limits.too_large(what, limit)
+                data.write(chunk)
+            self.body = data.getvalue()
         return self.body
 
-    def start(self, size: int) -> bytes:
-        """The body, or its first `size` bytes."""
-        data = io.BytesIO()  # unlike a join, this never holds the body twice
-        for chunk in self.chunks():
-            data.write(chunk[: size - data.tell()])
-            if data.tell() >= size:
-                break
-        self.close()
-        return data.getvalue()
-
-    def close(self, finished: bool = False) -> None:
+    def _free(self, is_clean: bool) -> None:
         if release := self._release:
             self._release = None
             self._ctx.resources.open.pop(self, None)
-            self._raw.close()
-            release(finished or self.length == 0)
+            release(is_clean and self._head.keeps_open)
+
+    def close(self) -> None:
+        if self._release:  # after that, the socket may be another command's
+            self._free(self.length == 0 and self._surplus() is None)
 
 
 def proxy_login(proxy: str) -> dict[str, str]:
@@ -148,30 +170,41 @@ def proxy_login(proxy: str) -> dict[str, str]:
     return {"Proxy-Authorization": login} if login else {}
 
 
-def _pieces(ctx: Context, body: bytes) -> Iterator[bytes]:
-    """In pieces, so that the timeout measures a stall and not the whole upload."""
-    for start in range(0, len(body), _CHUNK):
-        yield body[start : start + _CHUNK]
-        ctx.streams.check_present()
+def _host(request: Request) -> str:
+    place = urlsplit(request.origin)
+    name = (place.hostname or "").rstrip(".")
+    name = f"[{name.partition('%')[0]}]" if ":" in name else name if name.isascii() else name.encode("idna").decode()
+    return name if place.port == (443 if place.scheme == "https" else 80) else f"{name}:{place.port}"
 
 
-def ask(ctx: Context, connection: HTTPConnection, request: Request, proxy: str, timeout: float) -> HTTPResponse:
-    target = request.target
-    headers = {name: value for name, value in request.headers.items() if name.lower() not in _FRAMING}
+def _request_head(request: Request, proxy: str) -> bytes:
+    target, host = request.target, _host(request)
+    given = {name: value for name, value in request.headers.items() if name.lower() not in _FRAMING}
+    headers = merged_headers({"Host": host}, given)
     if proxy and request.origin.startswith("http:"):
-        target = f"http://{urlsplit(request.url).netloc.encode('idna').decode()}{target}"
+        target = f"http://{host}{target}"
         headers |= proxy_login(proxy)
     if request.body is not None or request.method in ("POST", "PUT", "PATCH"):
         headers["Content-Length"] = str(len(request.body or b""))
-    encoded: Any = {name: value.encode("utf-8", "replace") for name, value in headers.items()}
-    connection.timeout = timeout
-    connection.response_class = lambda sock, **options: http.client.HTTPResponse(  # type: ignore[assignment]
-        _Listener(ctx, sock, timeout),  # type: ignore[arg-type]
-        **options,
-    )
-    body = _pieces(ctx, request.body) if request.body else None
-    try:
-        connection.request(request.method, target, body, encoded, preload_content=False)
-    except (BrokenPipeError, ConnectionResetError):
-        pass  # a server may answer, and hang up, before it has read a body that it refuses
-    return connection.getresponse()
+    lines = [f"{request.method} {target} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items()), "", ""]
+    return "\r\n".join(lines).encode("utf-8", "replace")
+
+
+def ask(ctx: Context, sock: socket, request: Request, proxy: str) -> bool:
+    """Send the request. False if the server hung up first, as one may that refuses a body; its answer still counts."""
+    head, body = _request_head(request, proxy), request.body or b""
+    for start in range(0, len(body) or 1, _PIECE):
+        ctx.streams.check_present()
+        if not (left := ctx.deadline.left):
+            if start:
+                raise TimeoutError
+            raise ctx.deadline.missed(f"the request to {request.origin} could not be sent")
+        ctx.has_sent = ctx.has_sent or not request.resendable
+        sock.settimeout(min(left, LONGEST_SOCKET_WAIT))
+        try:
+            sock.sendall((b"" if start else head) + body[start : start + _PIECE])
+        except (BrokenPipeError, ConnectionResetError, ssl.SSLEOFError):
+            return False
+        if start:
+            ctx.deadline.renew()
+    return True
