@@ -87,12 +87,36 @@ def test_paginating_a_connection_within_fields(skiff, shop):
     assert (result["name"], result["some"]["nodes"]) == ("Product 7", [{"id": id} for id in "1234"])
 
 
-@pytest.mark.parametrize(("cursor", "status", "pages"), [("same", 0, 2), (None, 1, 1)])
+@pytest.mark.parametrize(("cursor", "status", "pages"), [("same", 1, 2), (None, 1, 1)])
 def test_a_cursor_that_leads_nowhere_ends(skiff, shop, cursor, status, pages):
     page = {"edges": [1], "pageInfo": {"hasNextPage": True, "endCursor": cursor}}
     shop.respond = lambda _: {"data": {"products": page}}
     assert "page" in skiff("@shop", "--paginate", "products", status=status).err
     assert len(shop.requests) == pages
+
+
+def test_a_next_page_that_cannot_be_followed_is_an_error(skiff, shop):
+    fields = ("--fields", "edges { node { reviews(first: 2) { nodes { id } pageInfo { hasNextPage } } } }")
+    result = skiff("@shop", "--paginate", *fields, "products", status=1)
+    assert len(result.json["edges"]) == 5
+    assert "incomplete" in result.err
+    assert "more pages" in skiff("@shop", "products").err
+    shop.respond = lambda _: {"data": {"echo": {"rows": [1], "pageInfo": {"hasNextPage": True}}}}
+    assert skiff("@shop", "--paginate", "echo", status=1).json["rows"] == [1]
+
+
+def test_a_later_page_without_its_connection_is_not_the_end(skiff, shop):
+    pages = [None, {"edges": [1], "pageInfo": {"hasNextPage": True, "endCursor": "a"}}]
+    shop.respond = lambda _: {"data": {"products": pages.pop()}}
+    assert skiff("@shop", "--paginate", "products", status=1).json["edges"] == [1]
+
+
+def test_a_cursor_keeps_its_digits(skiff, shop):
+    cursor = "1700000000.123456789012"
+    page = '{"data":{"products":{"edges":[1],"pageInfo":{"hasNextPage":%s,"endCursor":%s}}}}'
+    shop.respond = lambda _: page % ("true" if len(shop.requests) == 1 else "false", cursor)
+    skiff("@shop", "--paginate", "products")
+    assert f'"after":{cursor}' in shop.requests[1].body.decode()
 
 
 def test_describing_tools_and_types(skiff, shop):

@@ -15,6 +15,8 @@ from skiff.base.http_request import Request
 from skiff.domain.sources import saving
 from skiff.domain.sources.api.connection import ApiConnection
 from skiff.domain.sources.source import Source, saved_source
+from support.command import ROOT
+from support.misbehaving import Misbehaving
 
 
 class Caller:
@@ -51,7 +53,9 @@ class Api:
     def send(self, url, method="GET", body=None, *, headers=None, source=None, server=None, schemes=(), **options):
         request = Request(method, url, headers, body)
         options = {name.replace("_", "-"): value for name, value in options.items()}
-        return self.connection.send(self.ctx, source or self.source(), request, server or url, schemes, options)
+        source = source or self.source()
+        self.ctx.deadline.set(source.timeout)
+        return self.connection.send(self.ctx, source, request, server or url, schemes, options)
 
 
 @pytest.fixture
@@ -60,6 +64,31 @@ def api(tmp_path):
     yield api
     api.ctx.resources.close()
     api.connection.close()
+
+
+@pytest.fixture
+def call(skiff, serve):
+    """`call(respond, *options)` runs the real command against a server; `tool` may name a write, or add flags."""
+
+    def run(answer, *options, tool=("listBoats",), **expected):
+        url = answer if isinstance(answer, str) else serve(answer).url
+        return skiff("--spec", ROOT / "examples/api/openapi.json", "--base-url", url, *options, *tool, **expected)
+
+    return run
+
+
+@pytest.fixture
+def raw_server():
+    """`raw_server(respond)` starts a server that sends exactly the steps that it is given."""
+    servers = []
+
+    def start(respond):
+        servers.append(Misbehaving(respond))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.close()
 
 
 @pytest.fixture

@@ -3,19 +3,6 @@
 import time
 from pathlib import Path
 
-import pytest
-
-from support.command import ROOT
-
-
-@pytest.fixture
-def call(skiff, serve):
-    def run(answer, *options, **expected):
-        source = ("--spec", ROOT / "examples/api/openapi.json", "--base-url", serve(answer).url)
-        return skiff(*source, *options, "listBoats", **expected)
-
-    return run
-
 
 def test_an_endless_event_stream_ends_with_head(call):
     def events():

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from skiff.domain.output.spans import whole
 from skiff.domain.sources.api.connection import next_link
-from skiff.domain.sources.api.pages import merge
+from skiff.domain.sources.api.merging import merge
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(),
@@ -51,19 +51,24 @@ def test_any_link_header_gives_a_part_of_itself(header):
     [
         ([b"[1.10, 1e400]", b" [ ] ", b"\xef\xbb\xbf[9223372036854775809]"], b"[1.10, 1e400,9223372036854775809]"),
         ([b'{"n": 1.0, "items": [1]}', b'{"n": 2.0, "items": [2]}', b'{"items": null}'], b'{"n":2.0,"items":[1,2]}'),
-        ([b'{"one": {"a": [1]}}', b'{"one": {"a": [2]}}'], b'[{"one": {"a": [1]}},{"one": {"a": [2]}}]'),
+        ([b'{"one": {"a": [1]}}', b'{"one": {"a": [2]}}'], b'{"one":{"a":[1,2]}}'),
+        ([b'{"one": {"a": 1}, "b": []}', b'{"one": {"a": 2}}'], b'[{"one": {"a": 1}, "b": []},{"one": {"a": 2}}]'),
+        ([b'{"a": [1]}', b'{"a": {"id": 2}}'], b'[{"a": [1]},{"a": {"id": 2}}]'),
+        ([b'{"a": [1], "next": {"at": 2}}', b'{"a": [2], "next": null}'], b'{"a":[1,2],"next":null}'),
         ([b"[1]", b'{"a": [2]}'], b'[[1],{"a": [2]}]'),
         ([b"a,b", b"c,d\n"], b"a,b\nc,d\n"),
     ],
 )
 def test_merging_loses_no_item_and_changes_no_digit(pages, merged):
-    assert merge(pages, []).data == merged
+    assert merge(pages).data == merged
 
 
-@given(st.lists(st.lists(VALUES, max_size=3), min_size=1, max_size=3), st.text(), st.sampled_from([None, 1]))
+@given(
+    st.lists(st.lists(VALUES, max_size=3), min_size=1, max_size=3).filter(any), st.text(), st.sampled_from([None, 1])
+)
 def test_merged_lists_are_the_lists_joined(pages, key, indent):
     texts = [json.dumps({key: page}, indent=indent, ensure_ascii=bool(indent)).encode() for page in pages]
-    assert json.loads(merge(texts, []).data) == {key: [item for page in pages for item in page]}
+    assert json.loads(merge(texts).data) == {key: [item for page in pages for item in page]}
 
 
 @given(VALUES, st.integers(0, 40), st.sampled_from([b"", b",", b"}", b'"', b"\xff"]))
@@ -88,7 +93,7 @@ def test_a_next_page_is_mentioned_or_followed(api, serve):
     assert api.caller.notes == ""
 
 
-@pytest.mark.parametrize(("options", "pages"), [({}, 20), ({"max_pages": 2}, 2), ({"max_pages": 1}, 1)])
+@pytest.mark.parametrize(("options", "pages"), [({"max_pages": 2}, 2), ({"max_pages": 1}, 1)])
 def test_stopping_early_is_said(api, serve, options, pages):
     server = serve(numbered(lambda page: [page]))
     assert json.loads(api.send(server.url, paginate=True, **options).content.data) == list(range(1, pages + 1))
@@ -99,7 +104,9 @@ def test_stopping_early_is_said(api, serve, options, pages):
 def test_a_loop_ends_without_a_page_twice(api, serve, last, merged):
     links = {"/a": "/b", "/b": last}
     server = serve(lambda request: (200, {"Link": f"<{links[request.target]}>; rel=next"}, [request.target]))
-    assert api.send(f"{server.url}/a", paginate=True).content.data == merged
+    reply = api.send(f"{server.url}/a", paginate=True)
+    assert reply.content.data == merged
+    assert "incomplete" in reply.error.message
 
 
 @pytest.mark.parametrize("failure", [(404, {}, "gone"), None, (200, {"Content-Type": "image/png"}, b"\0")])
@@ -111,5 +118,7 @@ def test_a_later_failure_keeps_what_was_fetched(api, serve, waits, failure):
 
 def test_a_write_is_not_repeated_for_its_next_page(api, serve):
     server = serve(numbered(lambda page: [page]))
-    assert api.send(server.url, "POST", paginate=True).content.data == b"[1]"
-    assert len(server.requests) == 1 and "more pages" in api.caller.notes
+    reply = api.send(server.url, "POST", paginate=True)
+    assert reply.content.data == b"[1]"
+    assert "incomplete" in reply.error.message
+    assert len(server.requests) == 1

@@ -175,7 +175,10 @@ def test_a_body_that_inflates_without_end_is_refused(api, serve, media_type):
 
     server = serve(lambda _: (200, {"Content-Type": media_type, "Content-Encoding": "gzip"}, endless()))
     with pytest.raises(LimitError, match="256 MB"):
-        for _ in api.send(server.url).content.chunks:
+        reply = api.send(server.url)
+        if reply.error:
+            raise reply.error
+        for _ in reply.content.chunks:
             pass
 
 

@@ -67,7 +67,7 @@ def test_no_digit_changes(ctx):
     body = b"[ 12345678901234567890123, 1.10, 0.1234567890123456789012, 1e400 ]"
     assert shown(ctx, Text(body, declared_json=True)) == body.decode().replace(" ", "") + "\n"
     assert shown(ctx, Text(body), select="[0]") == "12345678901234567890123\n"
-    assert shown(ctx, Text(body), select="@") == "[12345678901234567890123,1.1,0.1234567890123456789012,1E+400]\n"
+    assert shown(ctx, Text(body), select="@") == "[12345678901234567890123,1.1,0.1234567890123456789012,1e400]\n"
     assert shown(ctx, Text("3.10"), head=1) == shown(ctx, Text("3.10"), json=True, pretty=True) == "3.10\n"
     assert shown(ctx, {"mean": float("nan")}, json=True) == '{"mean":null}\n'
 

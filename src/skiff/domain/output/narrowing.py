@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from skiff.base.errors import SkiffError, UsageError
+from skiff.base import jsonio
 from skiff.base.text import one_line
 from skiff.domain.output import spans, spool, values
-from skiff.domain.output.reply import Text
+from skiff.domain.output.reply import Text, UnfitError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,24 +16,10 @@ if TYPE_CHECKING:
 _BATCH = 1000
 
 
-def compile_selection(expression: str) -> Any:
-    import jmespath
-
-    try:
-        compiled = jmespath.compile(expression)
-    except (jmespath.exceptions.JMESPathError, RecursionError) as error:
-        cause = one_line(str(error).partition("\n")[0].rstrip(":"), 200)
-        raise UsageError(f"--select is not valid JMESPath: {cause}", "for example: --select 'items[].name'") from None
-    nodes = [compiled.parsed]
-    for node in nodes:
-        nodes += [child for child in node["children"] if isinstance(child, dict)]
-        if node["type"] == "function_expression" and node["value"] not in jmespath.functions.Functions.FUNCTION_TABLE:
-            raise UsageError(f"--select is not valid JMESPath: there is no function {node['value'][:40]}()")
-    return compiled
-
-
 def _projected(ctx: Context, compiled: Any, text: Text) -> list[Any] | None:
     """`[].a` or `items[?b].c` a batch of items at a time, so that a huge list is never built. None for other forms."""
+    from skiff.domain.output.selecting import search
+
     if compiled.parsed["type"] not in ("projection", "filter_projection"):
         return None
     over = compiled.parsed["children"][0]
@@ -44,19 +30,19 @@ def _projected(ctx: Context, compiled: Any, text: Text) -> list[Any] | None:
     if not (span := span if field is None else span.members().get(field)) or span.opening != "[":
         return None
     batches = (values.plain(ctx, Text(batch)) for batch in span.batches(_BATCH))
-    return [item for batch in batches for item in compiled.search(batch if field is None else {field: batch})]
+    return [item for batch in batches for item in search(compiled, batch if field is None else {field: batch})]
 
 
 def _select(ctx: Context, expression: str, value: Any) -> Any:
+    from skiff.domain.output.selecting import compile_selection, search
+
     compiled = compile_selection(expression)
     try:
         if isinstance(value, Text) and (projected := _projected(ctx, compiled, value)):
             return projected
-        selected = compiled.search(value := values.plain(ctx, value))
-    except (TypeError, ValueError) as error:  # JMESPath's errors are ValueErrors
-        path = spool.save(ctx, values.dumps(ctx, value, False), ".json")
-        message = f"the command ran, but --select does not fit its result: {one_line(str(error), 300)}"
-        raise SkiffError(message, f"the result is in {path}") from None
+        selected = search(compiled, value := values.plain(ctx, value))
+    except (TypeError, ValueError, OverflowError) as error:  # JMESPath's errors are ValueErrors
+        raise UnfitError(f"--select does not fit its result: {one_line(str(error), 300)}") from None
     if value and selected in (None, []):
         ctx.note(f"--select found nothing in {spool.shape(value)}")
     return selected
@@ -71,6 +57,29 @@ def head(value: Any, number: int) -> Any:
     return value[:number] if isinstance(value, list) else value
 
 
+def _with_decimals(value: object) -> object:
+    """TOON's encoder keeps the digits of a Decimal."""
+    from decimal import Decimal
+
+    def converted(value: object) -> object:
+        if isinstance(value, dict):
+            return {key: converted(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [converted(inner) for inner in value]
+        return Decimal(value.text) if isinstance(value, jsonio.Exact) else value
+
+    return converted(value)
+
+
+def _toon(value: object) -> str:
+    import toon_format
+
+    try:
+        return toon_format.encode(_with_decimals(value) if jsonio.Exact.in_use else value)
+    except (ValueError, ArithmeticError) as error:
+        raise UnfitError(f"--toon cannot write its result: {one_line(str(error), 300)}") from None
+
+
 def narrowed(ctx: Context, value: Any, args: Args, *, as_json: bool) -> Any:
     only_head = isinstance(value, Text) and "select" not in args and "toon" not in args
     if only_head and value.is_container() and (span := spans.whole(value.utf8())):
@@ -83,8 +92,4 @@ def narrowed(ctx: Context, value: Any, args: Args, *, as_json: bool) -> Any:
         value = values.plain(ctx, value)
     if "head" in args:
         value = head(value, args["head"])
-    if "toon" in args and not isinstance(value, str):
-        import toon_format
-
-        return toon_format.encode(value)
-    return value
+    return _toon(value) if "toon" in args and not isinstance(value, str) else value

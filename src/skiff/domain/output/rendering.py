@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from skiff.base import jsonio
-from skiff.base.errors import UsageError
+from skiff.base.errors import LimitError, SkiffError, UsageError
 from skiff.base.text import encode, printable
-from skiff.domain.output.reply import Blob, Reply, Stream, Text
+from skiff.domain.output.reply import Blob, Reply, Stream, Text, UnfitError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def check_options(args: Args) -> None:
         if one in args and other in args:
             raise UsageError(f"give --{one} or --{other}, not both")
     if "select" in args:
-        from skiff.domain.output.narrowing import compile_selection
+        from skiff.domain.output.selecting import compile_selection
 
         compile_selection(args["select"])
 
@@ -40,6 +40,17 @@ def check_options(args: Args) -> None:
 def wants_data(args: Args) -> bool:
     """Whether the output is made from a command's JSON value rather than from its text."""
     return any(option in args for option in _STRUCTURED if option != "agent" or "raw" not in args)
+
+
+def spool_limit(args: Args) -> int | None:
+    """The size past which a result is spooled."""
+    limit: int | None = args.get("max-bytes", _AGENT_BYTES if "agent" in args else None)
+    return None if "inline" in args else limit
+
+
+def prints_lines_as_they_arrive(args: Args) -> bool:
+    """Otherwise a source must collect a stream of text, and hand over a Text."""
+    return "raw" in args or not (wants_data(args) or spool_limit(args))
 
 
 def _dumps(ctx: Context, value: Any, pretty: bool) -> list[bytes]:
@@ -54,41 +65,7 @@ def _dumps(ctx: Context, value: Any, pretty: bool) -> list[bytes]:
 def _lines(ctx: Context, parts: list[Any]) -> str:
     from skiff.domain.output import values
 
-    return "\n".join(values.plain(ctx, part)["path"] if isinstance(part, Blob) else part for part in parts)
-
-
-def _collected(ctx: Context, stream: Stream) -> Any:
-    if stream.binary:
-        from skiff.domain.output.spool import save_binary
-
-        return save_binary(ctx, stream.chunks, stream.media_type)
-    from skiff.base import limits
-
-    data = bytearray()
-    for chunk in stream.chunks:
-        data += chunk
-        if len(data) > limits.MESSAGE_BYTES:
-            raise limits.too_large("a response that is to be printed as one value", limits.MESSAGE_BYTES)
-    return Text(bytes(data))
-
-
-def _first_lines(chunks: Iterable[bytes], number: int) -> Iterable[bytes]:
-    """Stops reading once it has them, since the stream may never end."""
-    for chunk in chunks:
-        lines = chunk.split(b"\n", number)
-        number -= len(lines) - 1
-        if number == 0:
-            yield chunk[: len(chunk) - len(lines[-1])]
-            return
-        yield chunk
-
-
-def _passed_on(ctx: Context, stream: Stream, args: Args) -> Iterable[bytes]:
-    if not ctx.streams.terminal or "raw" in args:
-        return stream.chunks
-    import codecs
-
-    return (encode(printable(text)) for text in codecs.iterdecode(stream.chunks, "utf-8", "replace"))
+    return "\n".join(values.binary_text(values.plain(ctx, part)) if isinstance(part, Blob) else part for part in parts)
 
 
 def _raw(ctx: Context, reply: Reply) -> list[bytes] | None:
@@ -129,32 +106,83 @@ def _formatted(ctx: Context, reply: Reply, args: Args) -> tuple[list[bytes], boo
 
             if pieces := compact_json(value.utf8()):
                 return pieces, True
-            value = value.string()
+            from skiff.domain.output import values
+
+            value = values.as_string(value) if as_json else value.string()
     if isinstance(value, str) and not as_json:
         return [encode(value)], False
     return _dumps(ctx, value, pretty), True
 
 
-def render(ctx: Context, reply: Reply, args: Args) -> Iterable[bytes]:
-    limit = None if "inline" in args else args.get("max-bytes", _AGENT_BYTES if "agent" in args else None)
+def _unfit(ctx: Context, reply: Reply, args: Args, cause: Exception) -> list[bytes]:
+    """Fail with the result saved as it came, or else printed, so that the call need not be made again."""
+    from skiff.domain.output import keeping, values
+
+    error: SkiffError = LimitError("the command ran, but its result is nested too deeply for these output options")
+    if isinstance(cause, UnfitError):
+        error = SkiffError(f"the command ran, but {cause.message}")
+    if reply.error:
+        error.message = f"{reply.error.message}; {error.message}"
+    value = reply.envelope if args.keys() & {"envelope", "full"} and reply.envelope is not None else reply.content
+    try:
+        chunks = [value.utf8()] if isinstance(value, Text) else values.dumps(ctx, value, False)
+    except RecursionError:
+        if not isinstance(reply.content, Text):
+            raise error from None
+        chunks = [reply.content.utf8()]
+    try:
+        error.hint = f"the result is in {keeping.save(ctx, chunks, '.json')}"
+    except keeping.UnsavedError:
+        error.hint = "the result could not be saved, so it is printed whole"
+        reply.error = error
+        return [*chunks, b"\n"]
+    raise error from None
+
+
+def _within_limit(ctx: Context, chunks: list[bytes], limit: int | None, is_json: bool) -> list[bytes]:
+    if limit and sum(map(len, chunks)) > limit:
+        from skiff.domain.output import keeping, spool
+
+        try:
+            return [spool.pointer(ctx, chunks, is_json=is_json)]
+        except keeping.UnsavedError as error:
+            ctx.note(f"{error.message}, so it is printed whole")
+    return chunks if len(chunks[0]) > _AGENT_BYTES else [b"".join(chunks)]
+
+
+def _rendered(ctx: Context, reply: Reply, args: Args) -> Iterable[bytes]:
+    limit = spool_limit(args)
     if isinstance(stream := reply.content, Stream):
-        if "head" in args and "select" not in args and not stream.binary:
-            stream.chunks = iter(_first_lines(stream.chunks, args["head"]))
-        if "raw" in args or not (stream.binary or wants_data(args) or limit):
-            return _passed_on(ctx, stream, args)
-        reply.content = _collected(ctx, stream)
-        reply.text = reply.content["path"] if stream.binary else None
+        from skiff.domain.output import streaming
+
+        # A caller who limits the output waits for the command's end, so an endless body earns no more time.
+        if "raw" in args or not stream.binary:
+            arriving = streaming.timed(ctx, stream, renews=not limit)
+            return streaming.first_lines(arriving, args["head"]) if "head" in args else arriving
+        from skiff.domain.output import values
+
+        reply.content = values.binary(ctx, streaming.download(ctx, stream, renews=not limit), stream.media_type)
+        reply.text = values.binary_text(reply.content)
         if isinstance(reply.envelope, dict):
             reply.envelope = {key: reply.content if inner is stream else inner for key, inner in reply.envelope.items()}
     if "raw" in args and not wants_data(args) and (raw := _raw(ctx, reply)) is not None:
         return raw
-    chunks, is_json = _formatted(ctx, reply, args)
+    if reply.has_head_only:
+        args = {name: value for name, value in args.items() if name != "head"}
+    try:
+        chunks, is_json = _formatted(ctx, reply, args)
+    except (UnfitError, RecursionError) as cause:
+        return _unfit(ctx, reply, args, cause)
     if chunks[-1][-1:] not in (b"", b"\n"):
         chunks.append(b"\n")
-    if limit and sum(map(len, chunks)) > limit:
-        from skiff.domain.output.spool import pointer
+    return _within_limit(ctx, chunks, limit, is_json)
 
-        return [pointer(ctx, chunks, is_json=is_json)]
-    if ctx.streams.terminal:
-        return [encode(printable(b"".join(chunks).decode("utf-8", "replace")))]
-    return chunks if len(chunks[0]) > _AGENT_BYTES else [b"".join(chunks)]
+
+def render(ctx: Context, reply: Reply, args: Args) -> Iterable[bytes]:
+    """The one way to stdout, so that nothing reaches a terminal unchecked. It may give the reply an error."""
+    chunks = _rendered(ctx, reply, args)
+    if not ctx.streams.terminal:
+        return chunks
+    import codecs
+
+    return (encode(printable(text)) for text in codecs.iterdecode(chunks, "utf-8", "replace"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skiff.base.errors import SkiffError
 from skiff.base.text import encode
 
 TYPE_CHECKING = False
@@ -9,7 +10,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from skiff.base.errors import SkiffError
+
+class UnfitError(SkiffError):
+    """The output options cannot be applied to this result, which must not be lost for that."""
 
 
 class Text:
@@ -42,10 +45,13 @@ class Blob:
 class Stream:
     """A body that is passed on as it arrives, and may have no end."""
 
-    def __init__(self, chunks: Iterator[bytes], media_type: str, *, binary: bool = False) -> None:
+    def __init__(
+        self, chunks: Iterator[bytes], media_type: str, *, binary: bool = False, length: int | None = None
+    ) -> None:
         self.chunks = chunks
         self.media_type = media_type
         self.binary = binary
+        self.length = length  # on the wire, if it is declared
 
 
 class Reply:
@@ -58,3 +64,4 @@ class Reply:
         self.envelope = envelope  # the wire result, for --envelope
         self.text = text  # for text output, where it differs from `content`: a str, or a list of str and Blob
         self.error = error  # reported once the content is printed
+        self.has_head_only = False  # the source stopped reading at `--head` lines, so that option has been applied

@@ -17,6 +17,12 @@ def _after_space(text: str, at: int) -> int:
     return at
 
 
+def _end(text: str, start: int) -> int:
+    if (end := jsonio.end_of_value(text, start)) < 0:
+        raise RecursionError  # the text is valid, but this far down the stack it is too deep
+    return end
+
+
 class Span:
     """One value within valid JSON. The text is UTF-8 read as Latin-1, which takes one byte a character."""
 
@@ -38,19 +44,27 @@ class Span:
         return self._text[self._start + 1 : self._end - 1].strip(" \t\r\n").encode("latin-1")
 
     def value(self) -> Any:
-        return jsonio.loads(self.data().decode("utf-8", "replace"))
+        return jsonio.loads(self.data().decode("utf-8", "replace"), exact=True)
 
     def members(self) -> dict[str, Span]:
         """An object's members; none for any other value."""
         found: dict[str, Span] = {}
         text, at = self._text, self._start
         while self.opening == "{" and text[at] != "}" and text[at := _after_space(text, at + 1)] == '"':
-            name = Span(text, at, jsonio.end_of_value(text, at))
+            name = Span(text, at, _end(text, at))
             start = _after_space(text, _after_space(text, name._end) + 1)
-            end = jsonio.end_of_value(text, start)
+            end = _end(text, start)
             found[name.value()] = Span(text, start, end)
             at = _after_space(text, end)
         return found
+
+    def items(self) -> Iterator[Span]:
+        """A list's items; none for any other value."""
+        text, at = self._text, self._start
+        while self.opening == "[" and text[at] != "]" and text[start := _after_space(text, at + 1)] != "]":
+            end = _end(text, start)
+            yield Span(text, start, end)
+            at = _after_space(text, end)
 
     def head(self, number: int) -> bytes:
         """The value with a list cut to its first items; of an object, its outermost lists."""
@@ -67,7 +81,7 @@ class Span:
         while text[at] != "]" and text[_after_space(text, at + 1)] != "]":
             start = at + 1
             for _ in range(number):
-                at = _after_space(text, jsonio.end_of_value(text, _after_space(text, at + 1)))
+                at = _after_space(text, _end(text, _after_space(text, at + 1)))
                 if text[at] == "]":
                     break
             yield b"[" + text[start:at].encode("latin-1") + b"]"

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from skiff.base import files, jsonio
-from skiff.base.errors import NotFoundError, SkiffError, UsageError
+from skiff.base import jsonio
+from skiff.base.errors import NotFoundError, UsageError
 from skiff.base.limits import MEGABYTE
-from skiff.base.text import count, encode, one_line
+from skiff.base.text import count, encode, one_line, printable
+from skiff.domain.output.keeping import is_spool, save
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,28 +17,13 @@ if TYPE_CHECKING:
 
     from skiff.base.context import Context
 
+__all__ = ["PART_BYTES", "pointer", "read_part", "save", "save_binary", "shape", "spooled_path"]
+
 PART_BYTES = 30_000  # about the 10,000 tokens at which hosts begin to warn
-_KEPT_SECONDS = 24 * 3600
-_KEPT_BYTES = 512 * MEGABYTE
 _SHAPE_LENGTH = 500
 _PREVIEW_LENGTH = 200
 _SAMPLE_BYTES = MEGABYTE
 _WORDS = {bool: "bool", int: "int", float: "num", str: "str"}
-
-
-def folder(ctx: Context) -> str:
-    return f"{ctx.cache_dir}/spool"
-
-
-def save(ctx: Context, chunks: Iterable[bytes], extension: str) -> str:
-    path = f"{folder(ctx)}/{os.urandom(6).hex()}{extension}"
-    try:
-        files.prune(files.private_folder(folder(ctx)), seconds=_KEPT_SECONDS, size=_KEPT_BYTES)
-        files.write_atomically(path, chunks, durable=False)
-    except OSError as error:
-        hint = "set SKIFF_CACHE_DIR to a writable folder, or use --inline or --raw"
-        raise SkiffError(f"cannot save the result in {folder(ctx)}: {error.strerror}", hint) from None
-    return path
 
 
 def save_binary(ctx: Context, chunks: Iterable[bytes], media_type: str) -> dict[str, Any]:
@@ -51,7 +37,7 @@ def save_binary(ctx: Context, chunks: Iterable[bytes], media_type: str) -> dict[
 def spooled_path(ctx: Context, name: str) -> str | None:
     """The file that `name` is the path of, if it is one of the spool's."""
     directory, _, filename = name.rpartition("/")
-    return name if directory == folder(ctx) and filename[:1].isalnum() else None
+    return name if is_spool(ctx, directory) and filename[:1].isalnum() else None
 
 
 def read_part(path: str, part: int) -> tuple[str, int]:
@@ -108,7 +94,10 @@ def pointer(ctx: Context, chunks: list[bytes], *, is_json: bool) -> bytes:
     preview = one_line(chunks[0][: 4 * _PREVIEW_LENGTH].decode("utf-8", "ignore"), _PREVIEW_LENGTH)
     path = save(ctx, chunks, ".json" if is_json else ".txt")
     chunks.clear()
-    outline = _file_shape(path, size) if is_json else f"text, {lines} lines"
+    try:
+        outline = printable(_file_shape(path, size)) if is_json else f"text, {lines} lines"
+    except (RecursionError, ValueError):  # too deep, or a number too long; the file is whole all the same
+        outline = "JSON"
     return encode(
         jsonio.dumps({"spooled": True, "path": path, "bytes": size, "shape": outline, "preview": preview}) + "\n"
     )

@@ -5,56 +5,78 @@ from __future__ import annotations
 import json
 import math
 import os
-from decimal import Decimal
+from binascii import b2a_base64
 from typing import TYPE_CHECKING, Any
 
+from skiff.base import jsonio
 from skiff.base.text import encode
+from skiff.domain.output import wholeness
 from skiff.domain.output.compact import compact_json
-from skiff.domain.output.reply import Blob, Text
+from skiff.domain.output.keeping import UnsavedError
+from skiff.domain.output.reply import Blob, Text, UnfitError
+from skiff.domain.output.spans import whole
 from skiff.domain.output.spool import save_binary
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from skiff.base.context import Context
 
 
-def _number(text: str) -> float | Decimal:
-    """A double where that holds every digit."""
-    if len(text) <= 15 and "e" not in text.lower():
-        return float(text)
-    return float(text) if Decimal(repr(float(text))) == Decimal(text) else Decimal(text)
+def binary(ctx: Context, chunks: Iterable[bytes], media_type: str) -> dict[str, Any]:
+    """Where the content has been saved; failing that, the content itself."""
+    try:
+        return save_binary(ctx, chunks, media_type)
+    except UnsavedError as error:
+        ctx.note(f"{error.message}, so it is printed in base64")
+        data = b"".join(error.chunks)
+    return {"base64": b2a_base64(data, newline=False).decode(), "mimeType": media_type, "bytes": len(data)}
+
+
+def binary_text(facts: dict[str, Any]) -> str:
+    """What stands for binary content in text output."""
+    return str(facts.get("path") or f"data:{facts['mimeType']};base64,{facts['base64']}")
+
+
+def as_string(text: Text) -> str:
+    """A text that did not parse. JSON that is only too deep for the parser must not pass for a string."""
+    if text.is_container() and wholeness.judge(text.utf8()) == wholeness.DEEP:
+        raise RecursionError
+    return text.string()
 
 
 def plain(ctx: Context, value: Any, *, parse: bool = True) -> Any:
     """Texts parsed where they can be, binary content saved to files, and null for what JSON has no number for."""
     if isinstance(value, Text) and parse:
         try:
-            return json.loads(value.string().removeprefix("\ufeff"), parse_float=_number, parse_constant=int)
-        except (ValueError, RecursionError, ArithmeticError):
+            return jsonio.loads(value.string(), exact=True)
+        except ValueError:
+            if value.is_container() and whole(value.utf8()):
+                raise UnfitError("its result has a number too large to work with") from None
             return value.string()
     if isinstance(value, Blob):
-        return value.facts | save_binary(ctx, [value.data], value.media_type)
+        return value.facts | binary(ctx, [value.data], value.media_type)
     if isinstance(value, dict):
         return {key: plain(ctx, inner, parse=parse) for key, inner in value.items()}
     if isinstance(value, list):
         return [plain(ctx, inner, parse=parse) for inner in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    return None if type(value) is float and not math.isfinite(value) else value
 
 
 def dumps(ctx: Context, value: Any, pretty: bool) -> list[bytes]:
-    """The encoder cannot write a number or a JSON text as given, so a mark holds the place of each."""
+    """The encoder cannot write a JSON text as given, so a mark holds the place of each."""
     mark = os.urandom(8).hex()
     held: list[list[bytes]] = []
 
-    def place(item: Decimal | Text) -> str:
-        pieces = [str(item).encode()] if isinstance(item, Decimal) else compact_json(item.utf8())
-        if pieces is None:
-            assert isinstance(item, Text)
-            return item.string()
+    def place(item: Text) -> str:
+        if (pieces := compact_json(item.utf8())) is None:
+            return as_string(item)
         held.append(pieces)
         return mark
 
     layout: dict[str, Any] = {"indent": 2} if pretty else {"separators": (",", ":")}
-    text = json.dumps(plain(ctx, value, parse=pretty), ensure_ascii=False, default=place, **layout)
+    value = jsonio.marked(plain(ctx, value, parse=pretty))
+    text = jsonio.unmarked(json.dumps(value, ensure_ascii=False, default=place, **layout))
     chunks = []
     for between, pieces in zip(text.split(f'"{mark}"'), [*held, []], strict=True):
         chunks += [encode(between), *pieces]

@@ -15,6 +15,7 @@ here, so it may be left empty when there is one; `access.base_url(source)` gives
 from __future__ import annotations
 
 import re
+from urllib.parse import parse_qsl
 
 from skiff.base import limits
 from skiff.base.context import Resources
@@ -23,8 +24,10 @@ from skiff.base.http_request import Credentials, Request
 from skiff.base.text import one_line
 from skiff.base.urls import origin
 from skiff.domain.output.reply import Reply, Text
-from skiff.domain.sources.api import access, replies
+from skiff.domain.output.spans import whole
+from skiff.domain.sources.api import access, media, pages, replies
 from skiff.domain.sources.api.access import Access
+from skiff.domain.sources.api.receiving import Receiver
 from skiff.domain.sources.connection import Connection
 
 TYPE_CHECKING = False
@@ -61,6 +64,27 @@ def next_link(header: str) -> str:
     return ""
 
 
+def _more(request: Request, response: Response, page: bytes, joined: bytes = b"", *, by_size: bool = True) -> str:
+    """Why the response seems to be a part of a list, though it has no next link."""
+    from skiff.domain.sources.api.more import suggests_more
+
+    asked = dict(parse_qsl(request.url.partition("?")[2]))
+    if request.body and len(request.body) <= pages.GLANCE_BYTES and (sent := whole(request.body)):  # a search by POST
+        asked |= {name: span.data().decode("utf-8", "replace").strip('"') for name, span in sent.members().items()}
+    return suggests_more(page, response.headers, asked, joined=joined, by_size=by_size)
+
+
+def _mention_more(ctx: Context, request: Request, response: Response, reply: Reply, *, has_link: bool) -> None:
+    if has_link and request.resendable and isinstance(reply.content, Text) and not media.is_line_stream(response):
+        ctx.note("there are more pages; put --paginate before the tool's name to get them")
+    elif has_link:
+        ctx.note("there are more pages, which --paginate cannot follow for this call; --envelope shows the link")
+    elif isinstance(reply.content, Text) and len(reply.content.data) <= pages.GLANCE_BYTES:
+        reason = _more(request, response, reply.content.utf8(), by_size=False)
+        if reason:
+            ctx.note(f"there seem to be more pages: {reason}")
+
+
 def _read_spec(response: Response) -> None:
     response.read(limits.SPEC_BYTES, "the spec")
 
@@ -77,14 +101,13 @@ class ApiConnection(Connection):
     def _send(
         self,
         ctx: Context,
-        source: Source,
         request: Request,
         credentials: Credentials,
         receive: Callable[[Response], object],
     ) -> Response:
         from skiff.base import http
 
-        return http.send(ctx, self._held.get("pool", http.Pool), request, credentials, source.timeout or 120, receive)
+        return http.send(ctx, self._held.get("pool", http.Pool), request, credentials, receive)
 
     def exchange(
         self,
@@ -92,18 +115,18 @@ class ApiConnection(Connection):
         source: Source,
         request: Request,
         granted: Access,
-        receive: Callable[[Response], object] = replies.receive,
+        receive: Callable[[Response], object],
     ) -> Response:
         """Send a request with its credentials; once more with a new OAuth token if the API rejects the first."""
         if granted.has_oauth and granted.token is None:
             granted.log_in()
-        response = self._send(ctx, source, request, granted.credentials, receive)
+        response = self._send(ctx, request, granted.credentials, receive)
         # After a redirect, the 401 is not this request's: it may be a write that ran.
         is_own = response.request is request or (request.resendable and response.request.origin == request.origin)
         if response.status == 401 and granted.has_oauth and is_own and request.origin == granted.credentials.origin:
             response.close()
             granted.log_in()
-            response = self._send(ctx, source, request, granted.credentials, receive)
+            response = self._send(ctx, request, granted.credentials, receive)
         return response
 
     def authorise(
@@ -139,7 +162,7 @@ class ApiConnection(Connection):
         """
         request = Request("GET", source.target, {"Accept": _SPEC_TYPES, **(validators or {})})
         own = self._spec_credentials(ctx, source)
-        response, private = self._send(ctx, source, request, own, _read_spec), False
+        response, private = self._send(ctx, request, own, _read_spec), False
         base = access.base_url(source)
         if response.status in (401, 403) and response.request.origin == request.origin == origin(base or request.url):
             # The spec's security schemes are not known yet, but the challenge may name one.
@@ -160,7 +183,7 @@ class ApiConnection(Connection):
     def fetch_reference(self, ctx: Context, source: Source, url: str) -> Document:
         """An external `$ref`. It gets no API credentials, and `--spec-header` only at the spec's origin."""
         request = Request("GET", url, {"Accept": _SPEC_TYPES})
-        response = self._send(ctx, source, request, self._spec_credentials(ctx, source), _read_spec)
+        response = self._send(ctx, request, self._spec_credentials(ctx, source), _read_spec)
         return self._document(ctx, source, response)
 
     def show(
@@ -176,28 +199,33 @@ class ApiConnection(Connection):
     ) -> Reply:
         """Make a call, following its Link headers under `--paginate`. A 4xx or 5xx is a Reply with an error."""
         granted = self.authorise(ctx, source, request, server, schemes)
-        response = self.exchange(ctx, source, request, granted)
-        reply = replies.reply(source, response, raw="raw" in options)
-        link = "" if reply.error else next_link(response.headers.get("link", ""))
-        if not link:
+        receiver = Receiver(ctx, options, has_timeout=bool(source.timeout))
+        response = self.exchange(ctx, source, request, granted, receiver)
+        is_paging = pages.is_asked_for(options)
+        reply = replies.reply(source, response, receiver, raw="raw" in options)
+        if reply.error:
             return reply
-        if not (request.resendable and isinstance(reply.content, Text)):
-            ctx.note("there are more pages, which --paginate cannot follow for this call; --envelope shows the link")
+        has_link = bool(next_link(response.headers.get("link", "")))
+        if not is_paging:
+            _mention_more(ctx, request, response, reply, has_link=has_link)
             return reply
-        if "paginate" not in options and "max-pages" not in options:
-            ctx.note("there are more pages; put --paginate before the tool's name to get them")
+        if not (request.resendable and isinstance(reply.content, Text)) or media.is_line_stream(response):
+            body = reply.content.utf8() if isinstance(reply.content, Text) else b""
+            reason = "it has a next link" if has_link else _more(request, response, body)
+            if reason and options.get("max-pages") == 1:
+                ctx.note("stopped after 1 page, and there are more")
+            elif reason:
+                reply.error = pages.unfollowed(reason)
             return reply
         from skiff.base.http import follow
-        from skiff.domain.sources.api.pages import paginate
 
         def mark(page: Response) -> str:
-            """The next page's absolute address; none if that is the first page again."""
+            """The next page's absolute address."""
             link = next_link(page.headers.get("link", "")) if page.status < 300 else ""
             try:
-                url = link and page.request.following(link).url
+                return link and page.request.following(link).url
             except UsageError:
                 return link  # refused when its turn comes, so that the pages before it are kept
-            return "" if url == request.url else url
 
         def fetch(url: str) -> tuple[Reply, str]:
             nonlocal response
@@ -206,7 +234,11 @@ class ApiConnection(Connection):
                 if granted.credentials:
                     ctx.note(f"credentials do not follow a link between origins, so {following.origin} gets none")
                 granted.credentials.origin = ""
-            response = self.exchange(ctx, source, following, granted)
-            return replies.reply(source, response), mark(response)
+            response = self.exchange(ctx, source, following, granted, receiver)
+            return replies.reply(source, response, receiver), mark(response)
 
-        return paginate(ctx, options, (reply, mark(response)), fetch)
+        def doubt(last: bytes, joined: bytes) -> str:
+            return _more(request, response, last, joined)
+
+        seen = (request.url, response.request.url)
+        return pages.paginate(ctx, options, (reply, mark(response)), fetch, seen=seen, doubt=doubt)

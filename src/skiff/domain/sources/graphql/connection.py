@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
+
 from skiff.base import files, jsonio, limits
-from skiff.base.errors import AuthError, SourceError, ToolError
+from skiff.base.errors import AuthError, LimitError, SourceError, ToolError
 from skiff.base.http_request import Request
 from skiff.base.text import encode, one_line
+from skiff.domain.output import wholeness
 from skiff.domain.output.reply import Reply, Text
 from skiff.domain.output.spans import whole
-from skiff.domain.sources.api import replies
+from skiff.domain.sources.api import pages, replies
 from skiff.domain.sources.api.connection import ApiConnection
+from skiff.domain.sources.api.receiving import check_whole
 from skiff.domain.sources.graphql.documents import plan
 
 TYPE_CHECKING = False
@@ -55,6 +59,10 @@ def _not_graphql(response: Response) -> SourceError:
     return SourceError(message, "check the endpoint's address")
 
 
+def _read_result(response: Response) -> None:
+    check_whole(response, response.read())
+
+
 def _result(source: Source, response: Response, call: Call) -> tuple[Reply, Span | None]:
     """The field's value, beside any errors; and that value as a span."""
     failed = replies.failure(source, response).error if response.status >= 300 else None
@@ -62,6 +70,8 @@ def _result(source: Source, response: Response, call: Call) -> tuple[Reply, Span
     top = whole(body)
     members = top.members() if top else {}
     if not failed and members.keys().isdisjoint(("data", "errors")):
+        if not top and wholeness.judge(body) == wholeness.DEEP:
+            raise LimitError("the result is nested too deeply to read")
         raise _not_graphql(response)
     # The body is kept only if it will be printed: a large result is not worth holding twice.
     envelope = replies.envelope(response, Text(body) if call.options.keys() & {"envelope", "full"} else None)
@@ -75,18 +85,32 @@ def _result(source: Source, response: Response, call: Call) -> tuple[Reply, Span
     return Reply(Text(value.data(), declared_json=True), envelope=envelope, text=text, error=failed), value
 
 
-def _next_cursor(value: Span | None, path: list[str]) -> str:
-    """As JSON, since a cursor may be of any scalar type; empty on the last page."""
+def _next_cursor(value: Span | None, path: list[str]) -> str | None:
+    """As JSON, since a cursor may be of any scalar type; empty on the last page, and None if the page does not say."""
     for key in (*path, "pageInfo"):
         value = value and value.members().get(key)
     page = value.members() if value else {}
-    if "hasNextPage" in page and page["hasNextPage"].opening == "t":
-        return page["endCursor"].data().decode("utf-8", "replace") if "endCursor" in page else "null"
-    return ""
+    if "hasNextPage" not in page or page["hasNextPage"].opening not in "tf":
+        return None
+    if page["hasNextPage"].opening == "f":
+        return ""
+    return page["endCursor"].data().decode("utf-8", "replace") if "endCursor" in page else "null"
+
+
+def _more(call: Call, value: bytes, *, is_followed: bool, by_size: bool = True) -> str:
+    """Why the value seems to hold only a part of some list."""
+    if re.search(rb'"hasNextPage"\s*:\s*true', value):  # within a string, its quotes would be escaped
+        return "a connection in it has a next page"
+    if is_followed:
+        return ""
+    from skiff.domain.sources.api.more import suggests_more
+
+    asked = {name: str(given) for name, given in call.arguments.items() if isinstance(given, str | int)}
+    return suggests_more(value, {}, asked, by_size=by_size)
 
 
 def _plan(ctx: Context, call: Call) -> Plan:
-    asked = "paginate" in call.options or "max-pages" in call.options
+    asked = pages.is_asked_for(call.options)
     found = plan(call, asked and call.operation.read_only)
     if asked and not found.cursor:
         ctx.note("--paginate has nothing to follow: it needs a query that is a connection, or one with it in --fields")
@@ -140,19 +164,36 @@ class GraphQlConnection(ApiConnection):
         first = _request(source, found.document, call.arguments, resendable=resendable)
         granted = self.authorise(ctx, source, first, source.target)
 
-        def page(request: Request) -> tuple[Reply, str]:
-            reply, value = _result(source, self.exchange(ctx, source, request, granted, lambda got: got.read()), call)
+        def page(request: Request) -> tuple[Reply, str | None]:
+            reply, value = _result(source, self.exchange(ctx, source, request, granted, _read_result), call)
             return reply, _next_cursor(value, found.path) if found.cursor and not reply.error else ""
 
         def page_after(cursor: str) -> tuple[Reply, str]:
             if cursor == "null":
                 raise SourceError("the API says that there is a next page, but gives no cursor")
-            variables = call.arguments | {found.cursor: jsonio.loads(cursor)}
-            return page(_request(source, found.document, variables, resendable=True))
+            variables = call.arguments | {found.cursor: jsonio.loads(cursor, exact=True)}
+            reply, following = page(_request(source, found.document, variables, resendable=True))
+            if following is None:
+                raise SourceError("it does not say whether it is the last")
+            return reply, following
 
         reply, cursor = page(first)
-        if not cursor:
+        if reply.error:
             return reply
-        from skiff.domain.sources.api.pages import paginate
+        if not pages.is_asked_for(call.options):
+            value = reply.content.data
+            if len(value) <= pages.GLANCE_BYTES and (reason := _more(call, value, is_followed=False, by_size=False)):
+                ctx.note(f"there seem to be more pages: {reason}")
+            return reply
+        is_followed = bool(found.cursor) and cursor is not None
 
-        return paginate(ctx, call.options, (reply, cursor), page_after, found.path)
+        def doubt(last: bytes, joined: bytes) -> str:
+            return _more(call, joined or last, is_followed=is_followed)
+
+        seen = [jsonio.dumps(call.arguments[found.cursor])] if call.arguments.get(found.cursor) is not None else []
+        paged = pages.paginate(
+            ctx, call.options, (reply, cursor or ""), page_after, seen=seen, doubt=doubt, path=found.path
+        )
+        if not cursor:  # one page keeps its envelope as it came
+            paged.envelope = reply.envelope
+        return paged
