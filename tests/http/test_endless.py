@@ -6,7 +6,9 @@ import signal
 import threading
 from pathlib import Path
 
+import anyio
 import pytest
+from mcp import Client, StdioServerParameters
 
 from skiff.domain.sources.api import receiving
 from support.command import ROOT
@@ -72,6 +74,25 @@ def test_a_stream_ends_before_an_agents_host_gives_up(api, raw_server, monkeypat
     reply = api.send(raw_server(endless(content_type, EVENT)).url, max_bytes=30_000)
     assert reply.content.data.startswith(EVENT)
     assert "had not ended within 1.5 s" in reply.error.message
+
+
+def test_a_selection_does_not_hide_what_had_arrived(call, raw_server):
+    server = raw_server(endless(JSON, EVENT))
+    assert call(server.url, "--select", "type", "--timeout", 2, status=1, timeout=15).bytes.startswith(EVENT * 2)
+
+
+def test_skiff_mcp_returns_from_an_event_stream(skiff, raw_server):
+    server = raw_server(endless(EVENTS, b"data: tick\n\n" * 9000, 0))
+    skiff("bake", "create", "s", "--spec", ROOT / "examples/api/openapi.json", "--base-url", server.url)
+
+    async def talk():
+        async with Client(StdioServerParameters(command=skiff.binary, args=["mcp"], env=skiff.env)) as client:
+            return await client.call_tool("call", {"source": "s", "name": "listBoats"})
+
+    result = anyio.run(talk)
+    assert result.is_error
+    assert "data: tick" in result.content[0].text
+    assert "had not ended" in result.content[0].text
 
 
 def test_a_finite_stream_is_whole_in_the_spool(call, raw_server):

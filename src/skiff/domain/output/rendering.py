@@ -167,8 +167,7 @@ def _rendered(ctx: Context, reply: Reply, args: Args) -> Iterable[bytes]:
             reply.envelope = {key: reply.content if inner is stream else inner for key, inner in reply.envelope.items()}
     if "raw" in args and not wants_data(args) and (raw := _raw(ctx, reply)) is not None:
         return raw
-    if reply.has_head_only:
-        args = {name: value for name, value in args.items() if name != "head"}
+    args = {name: value for name, value in args.items() if name not in reply.ignores}
     try:
         chunks, is_json = _formatted(ctx, reply, args)
     except (UnfitError, RecursionError) as cause:

@@ -64,4 +64,4 @@ class Reply:
         self.envelope = envelope  # the wire result, for --envelope
         self.text = text  # for text output, where it differs from `content`: a str, or a list of str and Blob
         self.error = error  # reported once the content is printed
-        self.has_head_only = False  # the source stopped reading at `--head` lines, so that option has been applied
+        self.ignores: tuple[str, ...] = ()  # output options that the source has applied, or that cannot apply

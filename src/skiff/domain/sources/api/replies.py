@@ -110,5 +110,8 @@ def reply(source: Source, response: Response, received: Receiver, *, raw: bool =
     else:
         content = _content(response, response.body, raw)
     found = Reply(content, envelope=envelope(response, content), text="" if content is None else None)
-    found.error, found.has_head_only = received.error, received.has_head_only
+    if received.error:  # what had arrived is no JSON value, and a selection would only hide it
+        found.error, found.ignores = received.error, ("select",)
+    elif received.has_head_only:
+        found.ignores = ("head",)
     return found
