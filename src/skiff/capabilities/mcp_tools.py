@@ -28,8 +28,8 @@ _TOOLS = {
         1,
     ),
     "call": (
-        "Call a tool. select (JMESPath) trims the result; fields is a GraphQL selection.",
-        ("source", "name", "arguments", "select", "fields"),
+        "Call a tool. select (JMESPath) and head trim the result; fields is a GraphQL selection.",
+        ("source", "name", "arguments", "select", "fields", "head"),
         2,
     ),
 }

@@ -91,7 +91,7 @@ CALL = (
     switch("dry-run", "Show the call and send nothing"),
     Parameter("fields", "SELECTION", "The GraphQL selection, instead of the default one"),
     switch("paginate", "Follow next-page links and Relay connections"),
-    Parameter("max-pages", "N", "Stop after this many pages (20)", type="integer"),
+    Parameter("max-pages", "N", "Stop after this many pages", type="integer"),
     REFRESH,
 )
 

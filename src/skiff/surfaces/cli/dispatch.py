@@ -119,7 +119,8 @@ def _report(ctx: Context, error: SkiffError, as_json: bool) -> None:
         from skiff.domain.output import spool
 
         try:
-            hint = f"the whole message is in {spool.save(ctx, [encode(whole)], '.txt')}"
+            path = spool.save(ctx, [encode(whole)], ".txt")
+            hint = "; ".join(filter(None, [_fitted(hint, _ERROR_BYTES // 3), f"the whole message is in {path}"]))
             message = _fitted(whole, _ERROR_BYTES - len(encode(hint)))
         except SkiffError:
             pass
@@ -151,7 +152,7 @@ def _unexpected(ctx: Context, error: Exception) -> SkiffError:
 def _after_sending(error: SkiffError) -> SkiffError:
     """Whatever went wrong, the caller must not take it for a reason to send a write again."""
     said = f"{error.message} {error.hint}"
-    if "may have run" not in said and " ran" not in said:
+    if "may have run" not in said and " ran," not in said:
         error.hint = "; ".join(filter(None, ["the call may have run, so check before you repeat it", error.hint]))
     if error.status == 2:  # which promises that nothing was sent
         error.kind, error.status = "failure", 1

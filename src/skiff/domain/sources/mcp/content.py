@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from skiff.base import jsonio
 from skiff.base.errors import ToolError
+from skiff.domain.output import values
 from skiff.domain.output.reply import Blob, Reply, Text
 
 if TYPE_CHECKING:
@@ -101,12 +102,6 @@ def _is_repeat(structured: Any, blocks: list[dict[str, Any]]) -> bool:
     return items == blocks or is_one_each or any(_is_json_of(text, inner) for text in texts)
 
 
-def _saved(ctx: Context, value: Any) -> Any:
-    from skiff.domain.output.values import plain
-
-    return plain(ctx, value)
-
-
 def tool_reply(ctx: Context, result: dict[str, Any], *, as_data: bool) -> Reply:
     given = result.get("content") or []
     wire = [
@@ -128,9 +123,11 @@ def tool_reply(ctx: Context, result: dict[str, Any], *, as_data: bool) -> Reply:
     structured = _with_blobs(structured, blobs, used) if blobs else structured
     if blocks and not as_data:
         rest = [block for sent, block in zip(wire, blocks, strict=True) if _encoded(sent) not in used]
-        return _from_blocks([*rest, {"text": jsonio.dumps(_saved(ctx, structured) if used else structured)}], result)
+        return _from_blocks(
+            [*rest, {"text": jsonio.dumps(values.plain(ctx, structured) if used else structured)}], result
+        )
     for blob in (blob for encoded, blob in blobs.items() if encoded not in used):
-        ctx.note(f"also saved {_saved(ctx, blob)['path']}")
+        ctx.note(f"the result also has {values.binary_text(values.plain(ctx, blob))}")
     return Reply(structured, envelope=result)
 
 

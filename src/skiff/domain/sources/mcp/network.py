@@ -50,6 +50,16 @@ def _with_every_digit(request: httpx2.Request) -> httpx2.Request:
     return httpx2.Request(request.method, request.url, headers=headers, content=content, extensions=request.extensions)
 
 
+async def _drop_spoilt_connections(route: httpx2.AsyncHTTPTransport) -> None:
+    """httpcore keeps bytes that came after a response's end, and would read them as the next request's answer."""
+    for connection in route._pool.connections:
+        inner: object = connection
+        while wrapped := getattr(inner, "_connection", None):
+            inner = wrapped
+        if connection.is_idle() and (parser := getattr(inner, "_h11_state", None)) and parser.trailing_data[0]:
+            await connection.aclose()
+
+
 class _Routes(httpx2.AsyncBaseTransport):
     """A transport for each origin, made on first use: plain HTTP never pays for loading certificates."""
 
@@ -70,6 +80,7 @@ class _Routes(httpx2.AsyncBaseTransport):
         destination = origin(str(request.url))
         if destination not in self._routes:
             self._routes[destination] = self._route(destination)
+        await _drop_spoilt_connections(self._routes[destination])
         response = await self._routes[destination].handle_async_request(_with_every_digit(request))
         response.request = request
         headers = [(name, value) for name, value in response.headers.raw if name.lower() != b"content-encoding"]
