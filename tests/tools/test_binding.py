@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skiff.base import jsonio
 from skiff.base.errors import SkiffError, UsageError
 from skiff.domain.tools import description, names
 from skiff.domain.tools.binding import Flags
@@ -38,6 +39,10 @@ TOOL = Operation(
         input=record(["title"], title=STRING, owner={"$ref": "#/$defs/Person"}),
         labels={"type": "object", "additionalProperties": INTEGER},
         anything={},
+        notes={"anyOf": [{"type": "null"}, {"type": "object", "additionalProperties": STRING}]},
+        hosts={"type": "object", "additionalProperties": record(port=INTEGER)},
+        word={"anyOf": [STRING | {"minLength": 3}, INTEGER]},
+        zod={"anyOf": [{"not": {}}, INTEGER]},
         pair={"type": "array", "prefixItems": [STRING, INTEGER]},
         counts={"type": "object", "patternProperties": {"^n": INTEGER}, "additionalProperties": False},
         code={"oneOf": [{"const": number} for number in range(250)]},
@@ -88,6 +93,11 @@ def bind(*words, base=None, tool=TOOL):
         (["--input.title", "b", "--input", '{"title": "a", "owner": {}}'], {"input": {"title": "b", "owner": {}}}),
         (["--labels.k8s.io", "1"], {"labels": {"k8s.io": 1}}),
         (["--anything", '{"a": 1}'], {"anything": {"a": 1}}),
+        (["--anything.a.b", "1", "--anything.a.c", "[2]"], {"anything": {"a": {"b": "1", "c": [2]}}}),
+        (["--notes.app.kubernetes.io/name", "x"], {"notes": {"app.kubernetes.io/name": "x"}}),
+        (["--hosts.example.com.port", "80"], {"hosts": {"example.com": {"port": 80}}}),
+        (["--word", "12", "--zod", "1", "--n", "1e3"], {"word": 12, "zod": 1, "n": 1000}),
+        (["--word", "123"], {"word": "123"}),
         (["--anything", "5"], {"anything": "5"}),
         (["--user_id", "1", "--userId", "1"], {"user_id": "1", "userId": 1}),
         (["--a.b", "c"], {"a.b": "c"}),
@@ -117,7 +127,11 @@ def test_values_convert_by_schema(words, arguments):
         (["--text", "--no-dry-run"], {}, "needs a value"),
         (["--text", "caf\udce9"], {}, "not valid UTF-8"),
         ([], {"x": float("inf")}, "too large"),
-        ([], {"n": 1234567890123456789.0}, "n must be int"),
+        ([], {"x": jsonio.loads("1e999", exact=True)}, "too large"),
+        ([], {"n": jsonio.loads("1234567890123456789.5", exact=True)}, "n must be int"),
+        (["--anything.a..b", "1"], {}, "unknown argument --anything.a..b"),
+        (["--anything.a", "1", "--anything.a.b", "2"], {}, "--anything.a is not an object"),
+        (["--word", "x"], {}, "word must have at least 3 characters, not 1"),
         ([], {"counts": {"x": 1}}, "unknown argument counts.x"),
         (["--input", "{title: 1}"], {}, "--input is not valid JSON"),
         (["--input", "{}"], {}, "missing input.title"),

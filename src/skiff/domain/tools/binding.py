@@ -7,14 +7,16 @@ from skiff.base.errors import UsageError
 from skiff.base.text import one_line
 from skiff.domain.tools import names
 from skiff.domain.tools.checking import check, unknown_argument, wrong_value
-from skiff.domain.tools.schemas import alternatives, extra_property, fields, item_at, type_of, types_of
+from skiff.domain.tools.keywords import item_at, property_of, type_of, types_of
+from skiff.domain.tools.schemas import alternatives, fields
+from skiff.domain.tools.values import decimal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
     from typing import Any
 
-    from skiff.domain.tools.operation import Operation
+    from skiff.domain.tools.operation import Operation, Schema
 
     Path = tuple[str, ...]
 
@@ -37,6 +39,8 @@ def _one_spelling(given: str, known: Collection[str]) -> str | None:
 
 def _locate(operation: Operation, schema: Any, flag: str, top: bool = True) -> tuple[Path, Any] | None:
     """The path and the schema of the parameter that a plain or dotted flag names."""
+    if flag.count(".") > limits.NESTING:
+        raise limits.too_deep("an argument")
     properties, _ = fields(operation, schema)
     if name := _one_spelling(flag, properties):
         return (name,), properties[name]
@@ -46,12 +50,40 @@ def _locate(operation: Operation, schema: Any, flag: str, top: bool = True) -> t
             inner = _locate(operation, properties[name], flag[at + 1 :], top=False)
             if inner:
                 return (name, *inner[0]), inner[1]
-    if not top and flag:
-        for plain in alternatives(operation, schema):
-            is_map = not properties or "additionalProperties" in plain or "patternProperties" in plain
-            if is_map and (extra := extra_property(plain, flag)) is not False:  # its keys are the caller's to choose
-                return (flag,), extra
+    for plain in alternatives(operation, schema) if flag and not top else ():
+        is_map = not properties or "additionalProperties" in plain or "patternProperties" in plain
+        if is_map and "object" in (types_of(plain) or ["object"]) and (found := _locate_in_map(operation, plain, flag)):
+            return found
     return None
+
+
+def _locate_in_map(operation: Operation, plain: Schema, flag: str) -> tuple[Path, Any] | None:
+    """The keys are the caller's to choose. A dot leads into a value, unless the map's values cannot be objects."""
+    whole = property_of(plain, flag)
+    kinds = _kinds(operation, whole)
+    for at in [at for at, letter in enumerate(flag) if letter == "."]:
+        holder = property_of(plain, flag[:at])
+        holder_kinds = _kinds(operation, holder)
+        if "object" in holder_kinds or "any" in holder_kinds & kinds:
+            if "" in flag.split("."):
+                return None
+            if inner := _locate(operation, holder, flag[at + 1 :], top=False):
+                return (flag[:at], *inner[0]), inner[1]
+    return ((flag,), whole) if kinds else None
+
+
+def _is_finite(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return all(map(_is_finite, value.values() if isinstance(value, dict) else value))
+    return not isinstance(value, float) or abs(value) < float("inf")
+
+
+def _fits(operation: Operation, schema: Schema, value: object) -> bool:
+    try:
+        check(operation, schema, value)
+    except UsageError:
+        return False
+    return True
 
 
 def _parsed(text: str) -> Any:
@@ -70,13 +102,20 @@ def convert(operation: Operation, schema: Any, text: str, where: str, position: 
     kind = "" if parsed is _NOTHING or parsed in (float("inf"), float("-inf")) else type_of(parsed)
     if kind in ("object", "array") and kinds & {kind, "any"}:
         return parsed
-    for plain in options:
-        if "string" in (types_of(plain) or ["string"]) and text in (plain.get("enum") or [text]):
-            return text
+    strings = [
+        plain
+        for plain in options
+        if "string" in (types_of(plain) or ["string"]) and text in (plain.get("enum") or [text])
+    ]
+    # Text that could be of another type as well stays text, if it is good as that.
+    if strings and (kinds <= {"string", "any"} or any(_fits(operation, plain, text) for plain in strings)):
+        return text
     if "boolean" in kinds and text.lower() in _BOOLEANS:
         return _BOOLEANS[text.lower()]
     if kind in kinds - {"string", "null"} or (kind == "integer" and "number" in kinds):
         return parsed
+    if kind and isinstance(parsed, float) and "integer" in kinds and parsed.is_integer():
+        return int(decimal(parsed))
     if kind == "null" and "null" in kinds and "array" not in kinds:
         return None
     items = [item_at(plain, position) for plain in options if "array" in types_of(plain)]
@@ -86,6 +125,8 @@ def convert(operation: Operation, schema: Any, text: str, where: str, position: 
         raise UsageError(f'{where} is not valid JSON; quote a list as \'["a","b"]\', or repeat the flag')
     if items and not where.endswith("[][]"):
         return [convert(operation, {"anyOf": items}, text, where + "[]")]
+    if strings:
+        return text  # for the checker to say what is wrong with it
     if not kind and bare[:1] == "{" and "object" in kinds:
         parse_json(text, where)
     raise wrong_value(operation, schema, text, where.removesuffix("[]"))
@@ -184,15 +225,18 @@ class Flags:
             arguments[name] = value
         for path in sorted(self.values, key=len):
             holder = arguments
-            for step in path[:-1]:
+            for depth, step in enumerate(path[:-1], 1):
+                if not isinstance(self.values.get(path[:depth], {}), dict):
+                    raise UsageError(f"--{'.'.join(path[:depth])} is not an object, so it has no {path[depth]}")
                 holder[step] = dict(holder[step]) if isinstance(holder.get(step), dict) else {}
                 holder = holder[step]
             holder[path[-1]] = self.values[path]
         limits.check_nesting(arguments, "an argument")
+        if not _is_finite(arguments):
+            raise UsageError("an argument has a number that is too large")
         try:
-            jsonio.dumps(arguments, finite=True).encode()
-        except ValueError as error:
-            cause = "text that is not valid UTF-8" if isinstance(error, UnicodeError) else "a number that is too large"
-            raise UsageError(f"an argument has {cause}") from None
+            jsonio.dumps(arguments).encode()
+        except UnicodeError:
+            raise UsageError("an argument has text that is not valid UTF-8") from None
         check(self.operation, self.operation.schema, arguments)
         return arguments

@@ -45,7 +45,7 @@ def _parameters(operation: Operation, type_length: int) -> list[tuple[str, str]]
     for name in sorted(properties, key=lambda name: name not in required):
         options = alternatives(operation, properties[name])
         head = f"  {name}{'' if name in required else '?'}: {fitted_type(operation, properties[name], type_length)}"
-        if options[0].get("default") is not None:
+        if options and options[0].get("default") is not None:
             head += " = " + one_line(jsonio.dumps(options[0]["default"]), 40)
         about = next((text for plain in options if isinstance(text := plain.get("description"), str)), "")
         rows.append((head, _without_links(about)))

@@ -1,6 +1,9 @@
-"""Reading an operation's JSON Schema: references, composition and types."""
+"""Reading an operation's JSON Schema: references and composition."""
 
 from __future__ import annotations
+
+from skiff.domain.tools.keywords import LOOSE, allows_nothing, required_of
+from skiff.domain.tools.keywords import types_of as types_of  # completion takes it from here
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -9,14 +12,13 @@ if TYPE_CHECKING:
     from skiff.domain.tools.operation import Operation, Schema
 
 _SHARED = "#/$defs/"
-_MOST_STEPS = 200  # references and compositions followed for one schema; cycles and explosions end here
+_MOST_STEPS = 200  # references and compositions followed for one schema; explosions end here
 _MOST_DEFINITIONS = 60
-_KEYWORD_TYPES = {"properties": dict, "required": list, "enum": list, "allOf": list, "anyOf": list, "oneOf": list}
-_JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}
-
-
-def type_of(value: object) -> str:
-    return _JSON_TYPES.get(type(value)) or ("number" if isinstance(value, float) else "null")
+_KEYWORD_TYPES = {
+    **dict.fromkeys(("properties", "patternProperties"), dict),
+    **dict.fromkeys(("required", "enum", "allOf", "anyOf", "oneOf"), list),
+}
+_NOT_PLAIN = {"$ref", "const", "not", *_KEYWORD_TYPES}
 
 
 def _unescape(step: str) -> str:
@@ -35,93 +37,65 @@ def _target(operation: Operation, reference: str) -> Any:
             node = {str(at): item for at, item in enumerate(node)}
         node = node.get(step) if isinstance(node, dict) else None
     if node is None and reference.startswith(_SHARED):
-        return operation.definition(_unescape(reference.removeprefix(_SHARED)))
-    return node
+        node = operation.definition(_unescape(reference.removeprefix(_SHARED)))
+    return {LOOSE: True} if node is None else node
 
 
-def _merge(base: Schema, more: Schema) -> Schema:
-    """A schema that asks for both."""
-    merged = more | base
-    if "properties" in base and "properties" in more:
-        ours, theirs = base["properties"], more["properties"]
-        both = {name: {"allOf": [ours[name], theirs[name]]} for name in ours.keys() & theirs.keys()}
-        merged["properties"] = ours | theirs | both
-    if "required" in base and "required" in more:
-        merged["required"] = base["required"] + more["required"]
-    return merged
+def _loose(options: list[Schema]) -> list[Schema]:
+    return [plain | {LOOSE: True} for plain in options]
 
 
-def _alternatives(operation: Operation, schema: Any, steps: list[int]) -> list[Schema]:
+def _both(found: list[Schema], options: list[Schema]) -> list[Schema]:
+    """The choices that fit one of each list."""
+    if found == [{}] or not options:
+        return options
+    if len(found) > 1 and len(found) * len(options) > _MOST_STEPS:
+        return _loose(found)
+    from skiff.domain.tools.merging import merge
+
+    merged = [plain for base in found for option in options if (plain := merge(base, option)) is not None]
+    # Parts that leave no value at all were meant to override each other. Only the server knows which one does.
+    return _loose(found + options) if found and not merged else merged
+
+
+def _alternatives(operation: Operation, schema: Any, steps: list[int], followed: tuple[str, ...]) -> list[Schema]:
+    if allows_nothing(schema):
+        return []
     if not isinstance(schema, dict):
         return [{}]
     if not schema.keys().isdisjoint(("$ref", "allOf", "anyOf", "oneOf")):
         steps[0] -= 1
-        if steps[0] < 0:
-            return [{}]
+        if steps[0] < 0 or schema.get("$ref") in followed:
+            return [{LOOSE: True}]
     own: Schema = {key: value for key, value in schema.items() if isinstance(value, _KEYWORD_TYPES.get(key, object))}
-    if "const" in own:
-        own["enum"] = [own.pop("const")]
+    if own.get("enum") == []:
+        del own["enum"]
     parts = [[part] for part in own.pop("allOf", ())]
+    if "const" in own and "enum" in own:
+        parts.append([{"enum": [own.pop("const")]}])
+    elif "const" in own:
+        own["enum"] = [own.pop("const")]
+    if len(own.get("oneOf", ())) > 1:  # it is read as `anyOf`, since the choices of real specs overlap
+        own[LOOSE] = True
     parts += [choices for key in ("oneOf", "anyOf") if (choices := own.pop(key, None))]
-    if isinstance(own.get("$ref"), str):
-        parts.insert(0, [_target(operation, own.pop("$ref"))])
+    reference = own.pop("$ref", None)
     found = [own]
+    if isinstance(reference, str):
+        found = _both(found, _alternatives(operation, _target(operation, reference), steps, (*followed, reference)))
     for choices in parts:
-        options = [option for choice in choices for option in _alternatives(operation, choice, steps)]
-        if len(found) == 1 or len(found) * len(options) <= _MOST_STEPS:
-            found = [_merge(base, option) for base in found for option in options]
+        options = [option for choice in choices for option in _alternatives(operation, choice, steps, followed)]
+        found = _both(found, options)
     return found
 
 
-def types_of(plain: Schema) -> list[str]:
-    """The JSON types that a plain schema allows; empty if it allows any."""
-    declared = plain.get("type")
-    kinds = [kind for kind in (declared if isinstance(declared, list) else [declared]) if kind in _KNOWN]
-    if not kinds and plain.get("enum"):
-        kinds = list(dict.fromkeys(map(type_of, plain["enum"])))
-    elif not kinds and ("properties" in plain or "items" in plain):
-        kinds = ["object" if "properties" in plain else "array"]
-    return [*kinds, "null"] if kinds and plain.get("nullable") is True else kinds
-
-
-_KNOWN = (*_JSON_TYPES.values(), "null")
-
-
 def alternatives(operation: Operation, schema: Any) -> list[Schema]:
-    """The schema as a choice between plain ones: no reference, `allOf`, `anyOf` or `oneOf` at their top."""
+    """The schema as a choice between plain ones; none if it allows nothing.
+
+    They have no reference, `anyOf` or `oneOf` at their top, and an `allOf` only for what `merge` leaves there.
+    """
     if isinstance(schema, dict) and schema.keys().isdisjoint(_NOT_PLAIN):
         return [schema]
-    return _alternatives(operation, schema, [_MOST_STEPS])
-
-
-_NOT_PLAIN = {"$ref", "const", *_KEYWORD_TYPES}
-
-
-def required_of(plain: Schema) -> list[str]:
-    return [name for name in plain.get("required", ()) if isinstance(name, str)]
-
-
-def item_at(plain: Schema, position: int) -> Any:
-    """The schema of an array's item, which in a tuple depends on where it stands."""
-    items = plain.get("items")
-    fixed = items if isinstance(items, list) else plain.get("prefixItems")
-    if isinstance(fixed, list) and position < len(fixed):
-        return fixed[position]
-    return plain.get("additionalItems") if isinstance(items, list) else items
-
-
-def extra_property(plain: Schema, name: str) -> Any:
-    """The schema of a property that is not declared by name; False if there may be none."""
-    if isinstance(patterns := plain.get("patternProperties"), dict):
-        import re
-
-        for pattern, schema in patterns.items():
-            try:
-                if re.search(pattern, name):
-                    return schema
-            except re.error:  # JavaScript's dialect, so it might have matched
-                return True
-    return plain.get("additionalProperties", True)
+    return _alternatives(operation, schema, [_MOST_STEPS], ())
 
 
 def fields(operation: Operation, schema: Any) -> tuple[dict[str, Any], set[str]]:
@@ -130,7 +104,7 @@ def fields(operation: Operation, schema: Any) -> tuple[dict[str, Any], set[str]]
     declared: dict[str, list[Any]] = {}
     for plain in options:
         for name, inner in plain.get("properties", {}).items():
-            if inner not in declared.setdefault(name, []):
+            if not allows_nothing(inner) and inner not in declared.setdefault(name, []):
                 declared[name].append(inner)
     required = [required_of(plain) for plain in options]
     properties = {name: each[0] if len(each) == 1 else {"anyOf": each} for name, each in declared.items()}

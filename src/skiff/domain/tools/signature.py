@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from skiff.base import jsonio
 from skiff.base.text import one_line
-from skiff.domain.tools.schemas import alternatives, fields, types_of
+from skiff.domain.tools.keywords import types_of
+from skiff.domain.tools.schemas import alternatives, fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def _choices(operation: Operation, schema: Any, depth: int, most: int, lists: in
             else:
                 is_file = kind == "string" and plain.get("format") == "binary"
                 found.append("file" if is_file else _WORDS.get(kind) or str(plain.get("x-type", kind)))
-    return [choice for choice in dict.fromkeys(found) if choice != "null"] or ["null"]
+    return [choice for choice in dict.fromkeys(found) if choice != "null"] or ["null" if found else "nothing"]
 
 
 def type_text(operation: Operation, schema: Any, depth: int, most: int) -> str:

@@ -5,15 +5,22 @@ A variant is one media type with either named `fields` or one `whole` argument. 
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from skiff.domain.sources.openapi.documents import Documents, Node, mapping, text
 from skiff.domain.sources.openapi.inputs import Inputs, described
 from skiff.domain.sources.openapi.media import BYTES, FORM, JSON, MULTIPART, SEQUENCES, essence, is_json, is_text
 from skiff.domain.sources.openapi.schemas import Schemas
-from skiff.domain.tools.schemas import required_of, types_of
+from skiff.domain.tools.keywords import allows_nothing, required_of, types_of
 
 _FILE = {"type": "string", "format": "binary"}
 _PREFERRED = ("json", "form", "multipart", "sequence", "text", "file")
 _ANNOTATIONS = {"description", "deprecated"}
+# What a body's schema can ask of its properties together, which their own arguments cannot say.
+_RULES = (
+    *("minProperties", "maxProperties", "propertyNames", "patternProperties", "enum", "allOf"),
+    *("dependentRequired", "dependentSchemas", "dependencies", "not", "if", "then", "else"),
+)
 
 
 def _is_bytes(plain: Node) -> bool:
@@ -145,7 +152,7 @@ class Body:
         extra: Node | bool = self._schemas.has_subtypes(offer.raw)
         for plain in named:
             for name, schema in plain.get("properties", {}).items():
-                if name not in hidden:
+                if name not in hidden and not allows_nothing(schema):
                     names[name] = None
                     self._fields.setdefault(name, []).append(self._schemas.direct(schema))
             allowed = "patternProperties" in plain or plain.get("additionalProperties", False)
@@ -158,7 +165,23 @@ class Body:
         self._uploads |= files
         if extra:
             self._extra = True if self._extra else extra
-        return {"fields": names, "needs": needs, "files": list(files), "open": bool(extra)}
+        variant = {"fields": names, "needs": needs, "files": list(files), "open": bool(extra)}
+        has_ban = any(allows_nothing(inner) for plain in named for inner in plain.get("properties", {}).values())
+        if len(named) > 1 or has_ban or not named[0].keys().isdisjoint(_RULES):
+            choices = [self._rules(plain, need, files) for plain, need in zip(named, needs, strict=True)]
+            variant["schema"] = {"anyOf": choices}
+        return variant
+
+    def _rules(self, plain: Node, need: list[str], files: Collection[str]) -> Node:
+        """One alternative, for checking the body as a whole. A file is given as its path, so it is not checked."""
+        rules = {key: plain[key] for key in (*_RULES, "additionalProperties") if key in plain}
+        rules |= {key: self._schemas.direct(plain[key]) for key in ("then", "else") if isinstance(plain.get(key), dict)}
+        properties = {}
+        for name, inner in plain.get("properties", {}).items():
+            forms = self._fields.get(name, [])
+            is_checked = forms and all(form == forms[0] for form in forms)  # as an argument
+            properties[name] = {} if name in files or is_checked else self._schemas.direct(inner)
+        return rules | {"properties": properties, "required": need}
 
     def declare(self, inputs: Inputs, names_type: bool) -> Node | None:
         """Add the body's arguments, and say how they are sent."""
@@ -190,7 +213,7 @@ class Body:
             inputs.required += [name for name in first if all(name in need for need in rest)]
         inputs.extra = self._extra
         offered = list(dict.fromkeys(variant["media"] for variant in self._variants))
-        # A wildcard needs filling in, and a multipart body from a file needs its boundary.
+        # A wildcard needs filling in, and a file that is a multipart body already comes with its boundary.
         uploaded = [variant["media"] for variant in self._variants if variant["kind"] == "file"]
         if any("*" in media or media.startswith("multipart/") or (names_type and media == BYTES) for media in uploaded):
             plan["choice"] = inputs.add("body", "content-type", {"type": "string", "description": ", ".join(offered)})

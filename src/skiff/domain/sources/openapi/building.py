@@ -88,7 +88,8 @@ def _headers(plan: Node, arguments: Node) -> dict[str, str]:
         if media.is_json(rule.get("contentType", "")):
             import json
 
-            text = json.dumps(value, separators=(",", ":"))  # escapes what a header cannot hold
+            # This escapes what a header cannot hold.
+            text = jsonio.unmarked(json.dumps(jsonio.marked(value), separators=(",", ":")))
         headers[rule["name"].lower()] = rule["name"], text
     if cookies:
         headers["cookie"] = "Cookie", "; ".join([*headers.get("cookie", ())[1:], *cookies])

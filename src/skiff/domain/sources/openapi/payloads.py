@@ -8,15 +8,18 @@ from skiff.base import jsonio
 from skiff.base.errors import UsageError
 from skiff.base.text import encode, one_line
 from skiff.domain.sources.openapi import media, styles
+from skiff.domain.tools.checking import check
+from skiff.domain.tools.operation import Operation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
     from skiff.base.context import Context
 
     Node = dict[str, Any]
+    Part = tuple[str, str, str, bytes]  # name, file name, media type and content
 
 _QUOTED = {ord('"'): "%22", ord("\r"): "%0D", ord("\n"): "%0A"}  # as browsers write a part's name
 _STYLED = ("style", "explode", "allowReserved")
@@ -47,8 +50,8 @@ def form(values: Node, encodings: Node) -> str:
     return "&".join(pair for name, value in values.items() for pair in styles.query(rules[name], value))
 
 
-def _parts(ctx: Context, name: str, value: Any, encoding: Node, is_file: bool) -> Iterator[tuple[str, str, str, bytes]]:
-    """The name, file name, media type and content of each part that a field is sent as."""
+def _parts(ctx: Context, name: str, value: Any, encoding: Node, is_file: bool) -> Iterator[Part]:
+    """The parts that a field is sent as."""
     offered = [each.strip() for each in str(encoding.get("contentType", "")).split(",") if "/" in each]
     if not is_file and not encoding.keys().isdisjoint(_STYLED):
         for key, text in styles.pairs(_rule(name, encoding, value), value, str):
@@ -64,20 +67,36 @@ def _parts(ctx: Context, name: str, value: Any, encoding: Node, is_file: bool) -
             yield name, "", next((each for each in offered if "*" not in each), usual), _bytes(styles.plain(item))
 
 
-def _multipart(ctx: Context, variant: Node, values: Node) -> tuple[str, bytes]:
-    files = {variant["fields"][argument] for argument in variant.get("files", ())}
+def _framed(media_type: str, parts: Iterable[Part]) -> tuple[str, bytes]:
     boundary = os.urandom(16).hex()
     chunks = []
-    for field, value in values.items():
-        encoding = variant["encoding"].get(field, {})
-        for name, filename, kind, content in _parts(ctx, field, value, encoding, field in files):
-            head = f'--{boundary}\r\nContent-Disposition: form-data; name="{name.translate(_QUOTED)}"'
-            head += filename and f'; filename="{filename.translate(_QUOTED)}"'
-            head += kind and f"\r\nContent-Type: {one_line(kind, 200)}"
-            chunks += [_bytes(head + "\r\n\r\n"), content, b"\r\n"]
-    return f"{media.essence(variant['media'])}; boundary={boundary}", b"".join(
-        [*chunks, f"--{boundary}--\r\n".encode()]
+    for name, filename, kind, content in parts:
+        head = f'--{boundary}\r\nContent-Disposition: form-data; name="{name.translate(_QUOTED)}"'
+        head += filename and f'; filename="{filename.translate(_QUOTED)}"'
+        head += kind and f"\r\nContent-Type: {one_line(kind, 200)}"
+        chunks += [_bytes(head + "\r\n\r\n"), content, b"\r\n"]
+    return f"{media_type}; boundary={boundary}", b"".join([*chunks, f"--{boundary}--\r\n".encode()])
+
+
+def _multipart(ctx: Context, variant: Node, values: Node) -> tuple[str, bytes]:
+    files = {variant["fields"][argument] for argument in variant.get("files", ())}
+    parts = (
+        part
+        for field, value in values.items()
+        for part in _parts(ctx, field, value, variant["encoding"].get(field, {}), field in files)
     )
+    return _framed(media.essence(variant["media"]), parts)
+
+
+def _whole_file(ctx: Context, value: str, offered: list[str], chosen: str | None) -> tuple[str, bytes]:
+    """A multipart type needs parts, so the file is made one, unless the caller gives the boundary that it has."""
+    filename, content = _file(ctx, value, "body")
+    offered = [media.MULTIPART if media.essence(each) == "multipart/*" else each for each in offered]
+    media_type = chosen or media.for_file(filename, offered)
+    has_boundary = ";boundary=" in (chosen or "").lower().replace(" ", "")
+    if has_boundary or not media.essence(media_type).startswith("multipart/"):
+        return media_type, content
+    return _framed(chosen or media.essence(media_type), [("file", filename, media.for_file(filename, []), content)])
 
 
 def _carries(variant: Node, given: Node, declared: set[str]) -> bool:
@@ -109,6 +128,21 @@ def _fitting(plan: Node, given: Node, chosen: str | None) -> list[Node]:
     return complete
 
 
+def _first_valid(variants: list[Node], given: Node) -> tuple[Node, Any]:
+    """The first variant whose rules for the whole body are met, and that body."""
+    complaints = []
+    for variant in variants:
+        if "fields" not in variant:
+            return variant, given.get(variant["whole"])
+        body = {variant["fields"].get(name, name): held for name, held in given.items()}
+        try:
+            check(Operation("", "", {}), variant.get("schema"), body)
+            return variant, body
+        except UsageError as complaint:
+            complaints.append(complaint)
+    raise complaints[0]
+
+
 def payload(ctx: Context, plan: Node, arguments: Node) -> tuple[str, bytes] | None:
     """The media type and the bytes for the arguments that are not parameters; None if there is no body."""
     given = dict(arguments)
@@ -119,14 +153,10 @@ def payload(ctx: Context, plan: Node, arguments: Node) -> tuple[str, bytes] | No
     if not given and not chosen and not plan["required"]:
         return None
     variants = _fitting(plan, given, chosen)
-    variant = variants[0]
+    variant, value = _first_valid(variants, given)
     kind = variant["kind"]
-    value: Any = given.get(variant.get("whole", ""))
-    if "fields" in variant:
-        value = {variant["fields"].get(name, name): held for name, held in given.items()}
     if kind == "file":
-        filename, content = _file(ctx, value, "body")
-        return chosen or media.for_file(filename, [each["media"] for each in variants]), content
+        return _whole_file(ctx, value, [each["media"] for each in variants], chosen)
     if kind == "multipart":
         return _multipart(ctx, variant, value)
     if kind == "form":

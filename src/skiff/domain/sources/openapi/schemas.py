@@ -10,8 +10,9 @@ from urllib.parse import unquote
 from skiff.base import jsonio
 from skiff.domain.sources.openapi.documents import Documents, Node, UnresolvedError, mapping, sequence, text
 from skiff.domain.sources.openapi.media import BYTES
+from skiff.domain.tools.keywords import LOOSE, type_of
 from skiff.domain.tools.operation import Operation
-from skiff.domain.tools.schemas import alternatives, type_of
+from skiff.domain.tools.schemas import alternatives
 
 _TYPES = {"string", "integer", "number", "boolean", "array", "object", "null"}
 _NUMBER = (int, float)
@@ -20,12 +21,16 @@ _COPIED: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(("description", "format", "pattern", "contentMediaType", "contentEncoding"), (str,)),
     **dict.fromkeys(("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"), _NUMBER),
     **dict.fromkeys(("minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"), (int,)),
+    **dict.fromkeys(("minContains", "maxContains"), (int,)),
     **dict.fromkeys(("uniqueItems", "deprecated"), (bool,)),
     **dict.fromkeys(("default", "const"), (str, bool, list, dict, type(None), *_NUMBER)),
     "dependentRequired": (dict,),
 }
 _SINGLE = {"items", "additionalProperties", "not", "contains", "propertyNames", "if", "then", "else"}
 _COMPOSED = ("allOf", "anyOf", "oneOf")
+_UNREAD = ("unevaluatedProperties", "unevaluatedItems", "$dynamicRef", "$recursiveRef")
+_NOTHING: Node = {"not": {}}  # `false`, as an object
+_UNKNOWN: Node = {}  # what a reference that leads nowhere gives
 _MOST_INLINED = 8
 _NONE: frozenset[str] = frozenset()
 
@@ -84,10 +89,11 @@ class Schemas:
 
     def _target(self, raw: Node) -> Node:
         try:
-            return mapping(self._documents.target(raw["$ref"])) if isinstance(raw.get("$ref"), str) else {}
+            target = self._documents.target(raw["$ref"]) if isinstance(raw.get("$ref"), str) else {}
         except UnresolvedError as error:
             self._warn(f"{error}; any value is accepted there")
-            return {}
+            return _UNKNOWN
+        return _NOTHING if target is False else mapping(target)
 
     def _reference(self, reference: str, target: Node) -> str:
         if id(target) not in self._names:
@@ -131,7 +137,7 @@ class Schemas:
     def convert(self, raw: Any, hidden: frozenset[str] = _NONE) -> Node:
         """The result may be shared, so it is never changed. `hidden` is read-only in a schema that this is part of."""
         if not isinstance(raw, dict):
-            return {}
+            return _NOTHING if raw is False else {}
         if (key := (id(raw), hidden)) not in self._converted:
             self._converted[key] = raw, self._convert(raw, hidden)
         return self._converted[key][1]
@@ -147,40 +153,56 @@ class Schemas:
                 if type(value) in _COPIED[key] and (value != "" or key == "const"):
                     schema[key] = value
             elif key == "$ref":
-                if target := self._target(raw):
+                if (target := self._target(raw)) is _UNKNOWN:
+                    schema[LOOSE] = True
+                elif target:
                     schema[key] = self._reference(value, target)
+            elif key in _UNREAD:
+                schema[LOOSE] = True
             elif key in _SINGLE and isinstance(value, dict | bool):
-                schema[key] = value if isinstance(value, bool) else self.convert(value)
+                inherited = hidden if key in ("then", "else") else _NONE
+                schema[key] = value if isinstance(value, bool) else self.convert(value, inherited)
             elif not value or not isinstance(value, dict | list):
                 continue
             elif key in ("properties", "patternProperties"):
-                allowed = (name for name, inner in mapping(value).items() if inner is not False and name not in hidden)
-                schema[key] = {name: self.convert(value[name]) for name in allowed}  # type: ignore[call-overload]
+                schema[key] = {n: self.convert(inner) for n, inner in mapping(value).items() if n not in hidden}
+            elif key in ("dependentSchemas", "dependencies"):
+                needs = mapping(value).items()
+                schema[key] = {n: need if isinstance(need, list) else self.convert(need, hidden) for n, need in needs}
             elif key == "required":
                 schema[key] = [name for name in sequence(value) if isinstance(name, str) and name not in hidden]
             elif key in _COMPOSED and isinstance(value, list):
                 schema[key] = [self.convert(part, hidden) for part in value]
             elif key in ("items", "prefixItems") and isinstance(value, list):
                 schema["prefixItems"] = [self.convert(part) for part in value]
+                if key == "items" and "additionalItems" in raw:
+                    schema["items"] = self.convert(raw["additionalItems"])
             elif key == "enum" and (choices := _choices(sequence(value), kinds)):
                 schema[key] = choices
+        if mapping(raw.get("not")).keys() - {"$ref"} and not schema["not"]:
+            schema["not"] = {LOOSE: True}  # what was not understood must not come to forbid everything
         return _modernised(schema, raw, kinds)
+
+    def _plain(self, schema: Node) -> list[Node]:
+        """The mark of a loose schema only matters under `not` or `if`, where none of these is put."""
+        options = alternatives(self._scope, schema)
+        return [{k: v for k, v in plain.items() if k != LOOSE} if LOOSE in plain else plain for plain in options]
 
     def options(self, schema: Node) -> list[Node]:
         """A converted schema as a choice between plain ones."""
         if len(schema) != 1 or "$ref" not in schema:
-            return alternatives(self._scope, schema)
+            return self._plain(schema)
         if schema["$ref"] not in self._options:
-            self._options[schema["$ref"]] = alternatives(self._scope, schema)
+            self._options[schema["$ref"]] = self._plain(schema)
         return self._options[schema["$ref"]]
 
     def direct(self, schema: Node) -> Node:
         """A converted schema whose type and description can be read without following a reference."""
-        if schema.keys().isdisjoint(("$ref", *_COMPOSED)):
+        if schema.keys().isdisjoint(("$ref", LOOSE, *_COMPOSED)):
             return schema
         options = self.options(schema)
-        if len(options) == 1:
-            return options[0]
+        if len(options) <= 1:
+            return options[0] if options else _NOTHING
         about = next((option["description"] for option in options if "description" in option), "")
         if len(options) <= _MOST_INLINED:
             shared: Node = {key: schema[key] for key in ("default", "deprecated") if key in schema}
@@ -209,7 +231,7 @@ def _modernised(schema: Node, raw: Node, kinds: list[str]) -> Node:
         return schema
     if "enum" in schema and None not in schema["enum"]:
         schema["enum"] = [*schema["enum"], None]
-    if not schema.keys().isdisjoint(("$ref", *_COMPOSED)):
+    if not schema.keys().isdisjoint(("$ref", "const", *_COMPOSED)):
         about: Node = {key: schema.pop(key) for key in ("description", "default", "deprecated") if key in schema}
         return {"anyOf": [schema, {"type": "null"}], **about}
     return schema | {"type": [*kinds, "null"]} if kinds and "null" not in kinds else schema

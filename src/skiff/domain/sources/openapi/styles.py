@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from skiff.base import jsonio
 from skiff.domain.sources.openapi.media import is_json
+from skiff.domain.tools.values import decimal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     Escape = Callable[[str], str]
     Rule = dict[str, Any]  # name, style, explode, and perhaps allowReserved or contentType
 
+_LARGEST_INTEGER = 2**256  # a whole number past any integer type keeps its exponent
 _DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}
 
 
@@ -23,8 +25,8 @@ def plain(value: Any) -> str:
     """A value as text. What a style has no spelling for, such as an object in a list, is JSON."""
     if isinstance(value, str):
         return value
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-        value = int(value)
+    if isinstance(value, float) and abs(value) < _LARGEST_INTEGER and value.is_integer():
+        value = int(decimal(value))
     return "" if value is None else jsonio.dumps(value)
 
 
