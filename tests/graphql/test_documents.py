@@ -53,8 +53,11 @@ def test_a_large_type_is_cut_to_its_telling_fields():
 
 
 def test_a_mutations_default_selection_does_nothing_more():
-    sdl = "type Mutation { post(id: ID!): Post } type Post { id: ID delete: Boolean publishNow: ID deletedId: ID }"
-    assert document(tools(sdl)["post"]) == "mutation { post { id deletedId } }"
+    sdl = """
+        type Query { post: Post } type Mutation { edit(id: ID!): Post }
+        type Post { id: ID delete: Boolean publishNow: ID deletedId: ID startDate: String }
+    """
+    assert document(tools(sdl)["edit"]) == "mutation { edit { id deletedId startDate } }"
 
 
 @st.composite

@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any
 
 from skiff.base import files, jsonio, limits
 from skiff.base.errors import SourceError, UsageError
 from skiff.domain.sources.graphql import shapes
-from skiff.domain.sources.graphql.defaults import Selector
+from skiff.domain.sources.graphql.defaults import Selection, Selector
 from skiff.domain.sources.graphql.documents import outline_key
+from skiff.domain.sources.graphql.effects import Data, Results
 from skiff.domain.sources.graphql.introspection import from_introspection
 from skiff.domain.sources.graphql.model import Field, Schema, Type, named
 from skiff.domain.tools.operation import Catalog, Operation
 
 
+def _decoded(data: bytes, path: str) -> str:
+    encoding = json.detect_encoding(data)  # UTF-8, UTF-16 or UTF-32, with or without a byte order mark
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        cause = f"byte {error.start} is not valid {error.encoding.upper()}"
+        raise UsageError(f"{path} is in an encoding that skiff does not read: {cause}", "save it as UTF-8") from None
+
+
 def read_schema(path: str) -> Schema:
-    text = files.read_given(path, limits.SPEC_BYTES).decode("utf-8-sig", "replace")
+    text = _decoded(files.read_given(path, limits.SPEC_BYTES), path)
     if not text.lstrip().startswith("{"):
         from skiff.domain.sources.graphql.sdl import from_sdl
 
@@ -41,8 +52,7 @@ def _outline(entry: Type) -> list[Any]:
     return [entry.kind, fields, entry.members]
 
 
-def _operation(schema: Schema, selector: Selector, kind: str, name: str, field: Field) -> Operation:
-    selection = selector.default(field, mutates=kind == "mutation")
+def _operation(schema: Schema, kind: str, name: str, field: Field, selection: Selection | None) -> Operation:
     is_taken = kind == "mutation" and name in schema.type_of(schema.roots.get("query", "")).fields
     return Operation(
         f"mutation.{name}" if is_taken else name,
@@ -67,9 +77,14 @@ def _operation(schema: Schema, selector: Selector, kind: str, name: str, field: 
 
 
 def compile_catalog(schema: Schema) -> Catalog:
-    selector = Selector(schema)
+    data = Data(schema)
+    for_queries = Selector(data)
+
+    def selector(kind: str, name: str, field: Field) -> Selector:
+        return for_queries if kind == "query" else Selector(data, Results(data, name, field))
+
     operations = [
-        _operation(schema, selector, kind, name, field)
+        _operation(schema, kind, name, field, selector(kind, name, field).default(field))
         for kind, root in schema.roots.items()
         for name, field in schema.type_of(root).fields.items()
     ]

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from skiff.domain.sources.graphql.model import Field, Schema, Type, named
+from skiff.domain.sources.graphql.effects import Data, Results
+from skiff.domain.sources.graphql.model import Field, Type, named
 from skiff.domain.sources.graphql.shapes import Shape, value_shape
 
 _IDENTIFYING = ("id", "number", "login", "username", "name", "title", "key", "slug", "code")
@@ -14,11 +15,6 @@ _RANKS = {name.lower(): rank for rank, name in enumerate(_TELLING)}
 _LIKELY = re.compile(r"^name[A-Z]|(Name|[cC]ount|[tT]ype|[kK]ind|summary|severity|price|amount|total|version)$")
 # Other forms of a field that is there already, and those that often need a permission of their own.
 _UNLIKELY = re.compile(r"^viewer[A-Z]|(HTML|Html|[rR]esourcePath|[a-z]Url|URL|[a-z]Text|[dD]atabaseId|[eE]mail)$")
-_ACTION = re.compile(
-    r"(add|archive|cancel|clear|close|create|delete|destroy|disable|drop|enable|publish|purge|remove|reset|restart"
-    r"|revoke|send|set|start|stop|update)($|[A-Z_])"
-)
-_NAMESPACE = re.compile(r"(Mutations?|Ops|Operations|Actions|Namespace)$")
 # How many plain fields an object gets: as the result itself, as one of several, and as a mere mention.
 _FULL, _BRIEF, _MENTION = 16, 5, 2
 _OF_MANY = 12  # past these, a type too large to show whole has little more to tell
@@ -52,39 +48,40 @@ def _has_identity(entry: Type) -> bool:
 
 
 class Selector:
-    def __init__(self, schema: Schema) -> None:
-        self._schema = schema
-        self._known: dict[tuple[str, int, int, bool], Selection] = {}
+    """For all of a schema's queries; or with `results`, for one mutation."""
 
-    def default(self, field: Field, *, mutates: bool) -> Selection | None:
-        """None if the field only groups mutations: selecting what is in it would run them all."""
-        entry = self._schema.type_of(field.type)
-        if entry.is_leaf:
+    def __init__(self, data: Data, results: Results | None = None) -> None:
+        self._data, self._schema = data, data.schema
+        self._results = results
+        self._known: dict[tuple[str, int, int], Selection] = {}
+
+    def default(self, field: Field) -> Selection | None:
+        """None if the caller must choose, since selecting a mutation runs it."""
+        if self._schema.type_of(field.type).is_leaf:
             return Selection("", {})
-        groups = not _has_identity(entry) and any(inner.arguments for inner in entry.fields.values())
-        if mutates and groups and (not field.arguments or _NAMESPACE.search(named(field.type))):
+        if self._data.is_group(named(field.type)) or (self._results and self._results.is_in_doubt()):
             return None
-        return self._select(named(field.type), _FULL, _DEPTH, mutates)
+        return self._select(named(field.type), _FULL, _DEPTH)
 
-    def _select(self, name: str, room: int, depth: int, mutates: bool = False) -> Selection:
-        key = (name, room, depth, mutates)
+    def _select(self, name: str, room: int, depth: int) -> Selection:
+        key = (name, room, depth)
         if key not in self._known:
             entry = self._schema.type_of(name)
-            own = self._picks(name, room, depth, mutates)
+            own = self._picks(name, room, depth)
             if entry.kind != "type" or not own:
                 own = [_TYPENAME, *own]
-            text, shape = self._written(own, self._fragments(entry, room, depth, mutates))
+            text, shape = self._written(own, self._fragments(entry, room, depth))
             self._known[key] = Selection(text, shape | {"x-type": name})
         return self._known[key]
 
-    def _fragments(self, entry: Type, room: int, depth: int, mutates: bool) -> dict[str, list[Picked]]:
+    def _fragments(self, entry: Type, room: int, depth: int) -> dict[str, list[Picked]]:
         members = [name for name in entry.members if self._schema.type_of(name).kind == "type"]
         if room == _MENTION or (entry.kind == "interface" and len(members) > _MOST_FRAGMENTS):
             return {}
         if len(members) > 3:
             room, depth = (_BRIEF if room == _FULL else _MENTION), 0
         return {
-            name: [picked for picked in self._picks(name, room, depth, mutates) if picked.name not in entry.fields]
+            name: [picked for picked in self._picks(name, room, depth) if picked.name not in entry.fields]
             for name in members[:_MOST_FRAGMENTS]
         }
 
@@ -112,8 +109,9 @@ class Selector:
         is_leaf = self._schema.type_of(field.type).is_leaf
         return Picked(name, field.type, None if is_leaf else self._select(named(field.type), room, depth))
 
-    def _picks(self, type_name: str, room: int, depth: int, mutates: bool) -> list[Picked]:
+    def _picks(self, type_name: str, room: int, depth: int) -> list[Picked]:
         entry = self._schema.type_of(type_name)
+        allowed = self._results.selectable(type_name) if self._results else entry.fields
         usable = {
             name: field
             for name, field in entry.fields.items()
@@ -121,7 +119,9 @@ class Selector:
             and not name.startswith("__")
             and name != "clientMutationId"
             and not any(argument.is_required for argument in field.arguments.values())
-            and not (mutates and _ACTION.match(name))
+            and name in allowed
+            and not self._data.is_group(type_name)
+            and not self._data.is_group(named(field.type))
             and named(field.type) not in self._schema.roots.values()
             and self._schema.type_of(field.type).kind != "input"
         }

@@ -51,6 +51,7 @@ def plan(call: Call, paginate: bool) -> Plan:
 
         return plan_with_fields(call, paginate)
     if operation.invoke["selection"] is None:
-        hint = f"choose with --fields; --describe {operation.facts['returnType'].strip('[]!')} lists them"
-        raise UsageError(f"{operation.name} only groups other mutations", hint)
+        result = operation.facts["returnType"].strip("[]!")
+        message = f"nothing was sent: skiff cannot tell which fields of {result} are results, and which mutations"
+        raise UsageError(message, f"choose with --fields; --describe {result} lists them")
     return root_plan(call, operation.invoke["selection"], paginate)
