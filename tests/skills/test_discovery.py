@@ -88,7 +88,7 @@ def test_a_projects_link_cannot_expose_other_files(home):
     enter(home, "repo")
     targets = {
         "leak": home.write("private.txt", "A password"),
-        "inside": home.write("repo/docs/guide.md", "A guide"),
+        "inside": home.write("repo/docs/guide.md", "---\ndescription: A guide\n---\n"),
         "shared": home.write("elsewhere/SKILL.md", "A shared skill"),
     }
     for name, target in targets.items():

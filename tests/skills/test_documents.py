@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from skiff.base.errors import NotFoundError
 from skiff.domain.skills import reading
-from skiff.domain.skills.document import Document, sidecar_opts_out
+from skiff.domain.skills.document import Document
+from skiff.domain.skills.opt_outs import sidecar_opts_out
 
 
 def read(front):

@@ -52,7 +52,7 @@ def _skill(ctx: Context, args: Args) -> dict[str, Any]:
 def _spooled(ctx: Context, args: Args) -> Reply:
     from skiff.domain.output import spool
 
-    if not (path := spool.spooled_path(ctx, args["name"])):
+    if "\0" in args["name"] or not (path := spool.spooled_path(ctx, args["name"])):
         raise UsageError("load takes a skill's name, @NAME TOOL, or the path of a spooled result")
     text, parts = spool.read_part(path, part := args.get("part", 1))
     if part < parts:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from skiff.base import files, jsonio
@@ -107,12 +108,28 @@ def plugin_roots(ctx: Context, findings: Findings) -> list[tuple[str, str]]:
     return found
 
 
+def _codex_entries(path: str, findings: Findings) -> list[dict[str, Any]]:
+    """A fault elsewhere in the file must not switch skills back on, so then each entry is read by itself."""
+    config = _read_hosts(path, findings)
+    if path not in findings.skipped:
+        return _tables(_table(config.get("skills")).get("config"))
+    import tomli
+
+    entries = []
+    with suppress(SkiffError):
+        text = files.read_given(path, 16 * MEGABYTE).decode("utf-8-sig", "replace")
+        for rest in text.split("[[skills.config]]")[1:]:
+            with suppress(ValueError, RecursionError):
+                entries.append(tomli.loads(rest.partition("\n[")[0].removesuffix("\r")))
+    return entries
+
+
 def disabled_in_codex(ctx: Context, findings: Findings) -> set[str]:
     """The real paths (of a SKILL.md or its folder), and the names, that Codex's config switches off."""
     home = codex_home(ctx)
     found = set()
-    for entry in _tables(_table(_read_hosts(f"{home}/config.toml", findings).get("skills")).get("config")):
-        if entry.get("enabled") is False:
+    for entry in _codex_entries(f"{home}/config.toml", findings):
+        if entry.get("enabled", True) is not True:
             if _is_path(entry.get("path")):
                 found.add(os.path.realpath(_absolute(ctx, home, entry["path"])))
             elif isinstance(entry.get("name"), str):

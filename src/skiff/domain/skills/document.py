@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_YES = ("true", "yes", "on", "1")
+_FIELDS = ("name", "description", "when-to-use", "tags", "keywords", "metadata", "disable-model-invocation")
 _LONGEST_NAME = 64
 
 
@@ -20,26 +20,65 @@ def read_text(path: str) -> str:
     """Raises a SkiffError that says why a file is of no use."""
     if not os.path.isfile(path):  # reading a pipe or a device might never end
         raise UsageError("not a regular file" if os.path.exists(path) else "a link to nothing")
-    text = files.read_given(path, SKILL_BYTES).decode("utf-8-sig", "replace")
+    try:
+        text = files.read_given(path, SKILL_BYTES).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise UsageError("not UTF-8 text") from None
     if text.count("\0") > 1:
         raise UsageError("not UTF-8 text")
     text = text.replace("\0", "")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def _after_comments(text: str) -> int:
+    """Where the text starts, past blank lines, HTML comments and `#` lines."""
+    at = 0
+    while at < len(text):
+        if text[at].isspace() or text[at] == "\ufeff":
+            at += 1
+        elif text[at] == "#" and (end := text.find("\n", at)) > 0:
+            at = end + 1
+        elif text.startswith("<!--", at) and (end := text.find("-->", at)) > 0:
+            at = end + 3
+        else:
+            break
+    return at
+
+
+def _is_front_matter(block: str, *, needs_field: bool) -> bool:
+    """Whether what follows a `---` is front matter, rather than a section under a rule."""
+    lines = [line for line in block.split("\n") if line.strip() and not line.lstrip().startswith("#")]
+    if not lines:
+        return not needs_field and not block.strip()
+    if lines[0].lstrip().startswith("{"):
+        return lines[-1].rstrip().endswith("}") and (not needs_field or "name" in block or "description" in block)
+    keys = _entries(block).keys()
+    has_field = not keys.isdisjoint(_FIELDS)
+    opens_as_data = bool(_entries(lines[0])) and lines[0].strip(" \t\"'")[0].islower()
+    if all(line[0] in " \t" or line.startswith("- ") or _entries(line) for line in lines):
+        return has_field or (opens_as_data and not needs_field)
+    # There is prose in it: a value that runs on, or else a section that happens to have a colon.
+    if "\n```" in block:
+        return opens_as_data and has_field and block.startswith(lines[0])
+    return {"name", "description"} <= keys or (opens_as_data and has_field)
+
+
 def split(text: str) -> tuple[str, str]:
     """The front matter and the body."""
-    first, _, rest = text.lstrip().partition("\n")
+    at = _after_comments(text)
+    first, _, rest = text[at:].partition("\n")
     if first.rstrip() == "---":
         start = 0
         while start <= len(rest):
             end = (rest.find("\n", start) + 1 or len(rest) + 1) - 1
             if rest[start:end].rstrip() in ("---", "..."):
-                return rest[:start], rest[end:].lstrip("\n")
+                if _is_front_matter(rest[:start], needs_field=bool(text[:at].strip())):
+                    return rest[:start], rest[end:].lstrip("\n")
+                return "", text
             start = end + 1
-        # Never closed: it ends at the first blank line, if it reads as front matter at all.
+        # Never closed: it ends at the first blank line.
         front, _, body = rest.partition("\n\n")
-        if not _entries(front).keys().isdisjoint(("name", "description")):
+        if _is_front_matter(front, needs_field=True):
             return front, body
     return "", text
 
@@ -91,8 +130,9 @@ def _text(raw: str) -> str:
     return "" if value in ("~", "null") else value
 
 
-def _is_yes(raw: str) -> bool:
-    return _text(raw).partition("#")[0].strip().lower() in _YES
+def has_description(text: str) -> bool:
+    """Whether it has front matter that describes it."""
+    return "description" in _entries(split(text)[0])
 
 
 def _tags(entries: dict[str, str], depth: int = 0) -> str:
@@ -122,24 +162,17 @@ class Document:
         entries = _entries(front)
         if front.lstrip().startswith("{") and isinstance(flow := _yaml(front), dict):
             entries = _entries("\n".join(f"{key}: {jsonio.dumps(value)}" for key, value in flow.items()))
-        self.front_bytes = len(front.encode())
         self.title = _text(entries.get("name", ""))
         self.name = self.title if _is_slug(self.title) else _typeable(folder)
         self.description = _text(entries.get("description", "")) or self._first_line()
         self.when_to_use = _text(entries.get("when-to-use", ""))
         self.tags = _tags(entries)
-        self.opted_out = _is_yes(entries.get("disable-model-invocation", ""))
+        self.opted_out = False
+        if "invocation" in text.lower():
+            from skiff.domain.skills.opt_outs import skill_opts_out
+
+            self.opted_out = skill_opts_out(front, self.body)
 
     def _first_line(self) -> str:
         lines = (line.strip().lstrip("#").strip() for line in self.body[:4000].split("\n"))
         return next((line for line in lines if any(map(str.isalnum, line))), "")[:1024]
-
-
-def sidecar_opts_out(text: str) -> bool:
-    """Whether Codex's agents/openai.yaml says that the skill is only for when a person asks for it."""
-    if "allow_implicit_invocation" not in text:
-        return False
-    settings = _yaml(f"policy: {_entries(text).get('policy', '')}")
-    policy = settings.get("policy") if isinstance(settings, dict) else None
-    allowed = policy.get("allow_implicit_invocation") if isinstance(policy, dict) else None
-    return str(allowed).lower() in ("false", "no", "off", "0")

@@ -22,18 +22,16 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 SIDECAR = "agents/openai.yaml"
+UNSETTLED = -1  # no file has this stamp
 _MOST_CHECKED = 2000  # with more skills than this, a query looks at each one's file only now and then
 _RECHECK_SECONDS = 55
 
 
 class Skill:
-    def __init__(
-        self, name: str, description: str, path: str, front_bytes: int, opted_out: bool, root: str, host: str
-    ) -> None:
+    def __init__(self, name: str, description: str, path: str, opted_out: bool, root: str, host: str) -> None:
         self.name = name
         self.description = description
         self.path = path  # of its SKILL.md
-        self.front_bytes = front_bytes  # the size of its front matter
         self.opted_out = opted_out  # never offered; a person may still load it by name
         self.root = root  # the folder that it was found under
         self.host = host  # whose folder that is: a host's name, `agents` for the shared one, `skiff` or `custom`
@@ -75,6 +73,15 @@ def sidecar(path: str) -> str:
     return f"{path.rpartition('/')[0]}/{SIDECAR}"
 
 
+def may_exist(path: str) -> bool:
+    """A link to nothing counts, and so does whatever may be in a folder that cannot be entered."""
+    try:
+        os.lstat(path)
+    except OSError as error:
+        return not isinstance(error, FileNotFoundError | NotADirectoryError)
+    return True
+
+
 class _OutdatedError(Exception):
     pass
 
@@ -112,7 +119,7 @@ class View:
         if self._size > _MOST_CHECKED and not thorough and not self._is_due:
             return True
         skills, sidecars = self.column("files")
-        if thorough and any(os.access(path, os.F_OK) and path not in sidecars for path in map(sidecar, skills)):
+        if thorough and any(path not in sidecars and may_exist(path) for path in map(sidecar, skills)):
             return False
         return _are_unchanged(skills) and _are_unchanged(sidecars)
 
@@ -120,8 +127,8 @@ class View:
         """Check a skill that is about to be shown, for what a quick look misses."""
         if not self._is_certain:
             stamps = {path: self.db.value("SELECT stamp FROM skills WHERE id = ?", id)}
-            if os.access(sidecar(path), os.F_OK):
-                stamps[sidecar(path)] = self.column("files")[1].get(sidecar(path))
+            if may_exist(sidecar(path)):
+                stamps[sidecar(path)] = self.column("files")[1].get(sidecar(path), UNSETTLED)
             if not _are_unchanged(stamps):
                 raise _OutdatedError
 

@@ -112,19 +112,22 @@ def section(text: str, wanted: str) -> str:
     """A heading and all under it. The title may be given in part, if that names one heading."""
     lines = text.split("\n")
     headings = _headings(lines)
-    plain = plain_name(wanted.lstrip("#"))
+    exact, plain = wanted.strip().lstrip("#").strip().lower(), plain_name(wanted.lstrip("#"))
     matches = (
-        [each for each in headings if each[2].lower() == wanted.strip().lstrip("#").strip().lower()]
+        [each for each in headings if each[2].lower() == exact]
         or [each for each in headings if plain and plain_name(each[2]) == plain]
         or [each for each in headings if plain and plain in plain_name(each[2])]
     )
     if len({plain_name(title) for _, _, title in matches}) != 1:
-        titles = "; ".join(title for _, _, title in matches or headings)
+        titles = "; ".join(dict.fromkeys(title for _, _, title in matches or headings))
         problem = "several sections match" if matches else "no section is named"
         raise NotFoundError(f"{problem} '{wanted[:80]}'", f"choose from: {titles}" if titles else "it has no headings")
-    parts, end = [], 0
-    for start, level, _ in matches:  # a title may be used more than once
-        if start >= end:
-            end = next((at for at, depth, _ in headings if at > start and depth <= level), len(lines))
-            parts.append("\n".join(lines[start:end]).rstrip() + "\n")
+    starts = {start for start, _, _ in matches}  # a title may be used more than once
+    parts, opened, depth = [], 0, 0  # the line and level of the section being read; level 0 is none
+    for at, level, _ in [*headings, (len(lines), 1, "")]:
+        if level <= depth:
+            parts.append("\n".join(lines[opened:at]).rstrip() + "\n")
+            depth = 0
+        if not depth and at in starts:
+            opened, depth = at, level
     return "\n".join(parts)

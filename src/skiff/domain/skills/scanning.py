@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from skiff.base.errors import SkiffError
 from skiff.domain.index import indexing
 from skiff.domain.index.database import CATALOG_BITS, as_key, pack, unpack
-from skiff.domain.skills import configured, document
-from skiff.domain.skills.library import sidecar
-from skiff.domain.skills.walking import UNSETTLED, Findings, settled_stamp
+from skiff.domain.skills import configured, document, opt_outs
+from skiff.domain.skills.library import UNSETTLED, may_exist, sidecar
+from skiff.domain.skills.walking import Findings, settled_stamp
 
 if TYPE_CHECKING:
     from skiff.domain.skills.library import View
@@ -27,7 +27,7 @@ _MOST_VIEWS = 40
 class _Root(NamedTuple):
     folder: str
     host: str
-    project: str = ""
+    project: str = ""  # or the plugin's folder: what someone other than the user may have written
     plugin: str = ""
 
 
@@ -39,7 +39,6 @@ class _File(NamedTuple):
     digest: bytes = b""
     name: str = ""
     description: str = ""
-    front_bytes: int = 0
     opted_out: bool = False
     tags: str = ""
 
@@ -49,6 +48,10 @@ class _Found(NamedTuple):
     file: _File
     root: _Root
     opted_out: bool
+
+
+def _reason(error: SkiffError, path: str) -> str:
+    return error.message.replace(f"cannot read {path}: ", "").replace(path, "it")
 
 
 class _Scan:
@@ -75,7 +78,7 @@ class _Scan:
         plugins = []
         for folder, name in configured.plugin_roots(self.ctx, self.findings):
             self.findings.watch(folder)
-            plugins += [_Root(folder, "claude-code", plugin=name)] if os.path.isdir(folder) else []
+            plugins += [_Root(folder, "claude-code", os.path.dirname(folder), name)] if os.path.isdir(folder) else []
         users = [root for root in standard if not root.project]
         # In the home folder, the user's roots would otherwise count as a project's too.
         known = {os.path.realpath(root.folder) for root in users}
@@ -87,13 +90,13 @@ class _Scan:
         try:
             text = document.read_text(path)
         except SkiffError as error:
-            return _File(path, error.message.replace(f"cannot read {path}: ", "").replace(path, "it"))
+            return _File(path, _reason(error, path))
         read = self.documents[id] = document.Document(text, os.path.basename(os.path.dirname(path)))
         if not read.description:
             return _File(path, "it has neither a description nor any text")
         digest = blake2b(text.encode(), digest_size=16).digest()
         name = f"{plugin}:{read.name}" if plugin else read.name
-        return _File(path, "", digest, name, read.description, read.front_bytes, read.opted_out, read.tags)
+        return _File(path, "", digest, name, read.description, read.opted_out, read.tags)
 
     def file(self, path: str, plugin: str) -> tuple[int, _File]:
         """A file's id and contents, from its row if that is current."""
@@ -123,14 +126,24 @@ class _Scan:
         kept = 0 if self.outdated else _MOST_VIEWS
         self.db.execute("DELETE FROM views WHERE rowid NOT IN (SELECT rowid FROM views ORDER BY 1 DESC LIMIT ?)", kept)
 
-    def opts_out_beside(self, path: str) -> bool:
-        if not os.access(path := sidecar(path), os.F_OK):
+    def sidecar_opts_out(self, path: str) -> bool:
+        if not may_exist(path):
             return False
         self.sidecars[path] = settled_stamp(path)
         try:
-            return document.sidecar_opts_out(document.read_text(path))
-        except SkiffError:
-            return False
+            return opt_outs.sidecar_opts_out(document.read_text(path))
+        except SkiffError as error:
+            self.findings.skip(path, f"{_reason(error, path)}, so its skill counts as opted out")
+            return True
+
+    def opts_out_beside(self, path: str) -> bool:
+        """A link to a skill does not shed the sidecar that the real file has."""
+        beside = [sidecar(path)]
+        if os.path.islink(path):
+            beside.append(sidecar(os.path.realpath(path)))
+            self.findings.watch(beside[-1])
+        verdicts = [self.sidecar_opts_out(each) for each in beside]
+        return any(verdicts)
 
     def collect(self, roots: list[_Root]) -> dict[str, list[_Found]]:
         """The files that claim each name, the one that wins last."""
@@ -170,7 +183,7 @@ class _Scan:
         for found in offered:
             mask[found.id - 1] = 1
         skills = [
-            (file.name, file.description, file.path, file.front_bytes, opted_out, root.folder, root.host)
+            (file.name, file.description, file.path, opted_out, root.folder, root.host)
             for _, file, root, opted_out in chosen
         ]
         row = (

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import time
 
-from skiff.domain.skills.library import stamp_of
+from skiff.base.errors import SkiffError
+from skiff.domain.skills import document
+from skiff.domain.skills.library import UNSETTLED, stamp_of
 
 _DEEPEST = 6
 _MOST_FOLDERS = 2000  # under one root, not counting the skills' own
-UNSETTLED = -1  # no file has this stamp
 _NOT_ENTERED = ("node_modules", "__pycache__")
 
 
@@ -56,7 +57,7 @@ class Findings:
             return []
 
     def walk(self, root: str, project: str) -> list[str]:
-        """The skill files under a root, shallowest first. A project's may not be links to just any file."""
+        """The skill files under a root, shallowest first. None is a link to just any file."""
         found = []
         entered: set[tuple[int, int]] = set()
         pending = [(root, 0)]
@@ -65,8 +66,9 @@ class Findings:
             stamp = settled_stamp(folder)
             entries = self._list(folder, entered)
             own = next((entry.path for entry in entries or () if entry.name.lower() == "skill.md"), "")
-            if own and project and not _may_follow(own, project):
-                self.skip(own, "a link that leads out of the project, to a file not named SKILL.md")
+            if own and (fault := _link_fault(own, project)):
+                self.skip(own, fault)
+                self.watch(own)
                 self.watched[folder] = stamp
             elif own:
                 found.append(own)
@@ -91,5 +93,23 @@ def _is_folder_or_dangling(entry: os.DirEntry[str]) -> bool:
     return not os.path.isfile(entry.path) if entry.is_symlink() else entry.is_dir()
 
 
-def _may_follow(path: str, project: str) -> bool:
-    return os.path.realpath(path).endswith("/SKILL.md") or is_inside(path, project)
+def _declares_a_skill(path: str) -> bool:
+    try:
+        return document.has_description(document.read_text(path))
+    except SkiffError:
+        return False
+
+
+def _link_fault(path: str, project: str) -> str:
+    """Why a SKILL.md that is a link is not followed: its target may be anything that the user can read."""
+    if not os.path.islink(path) or not os.path.isfile(path):
+        return ""
+    name = os.path.basename(os.path.realpath(path)).lower()
+    if name == "skill.md":
+        return ""
+    if project and not is_inside(path, project):
+        return "a link that leads out of the project, to a file not named SKILL.md"
+    # The user's own link needs one of the two signs, since a dotfiles manager may rename the file.
+    enough = all if project else any
+    is_skill = enough([name.endswith(".md"), _declares_a_skill(path)])
+    return "" if is_skill else "a link to a file that is not a skill"
