@@ -61,6 +61,7 @@ class Data:
             for name, field in schema.type_of(holder).fields.items()
             if not field.arguments
         }
+        self.nodes = {member for name in self.types for member in schema.type_of(name).members}
         self.nouns = {word for name in self.types for word in _snake(name).split("_")}
         self.nouns |= {_snake(name).rpartition("_")[2] for name, kind in self.fields if kind != "Boolean"}
         self._harmless: dict[str, set[str]] = {}
@@ -160,6 +161,7 @@ class Results:
         return any(
             named(field.type) in ("String", "ID") and not field.arguments and name in self._data.harmless(holder)
             for holder in self._reached()
-            if "message" not in self._fields(holder) or holder == self._type  # an error's details can be done without
+            # A node can be fetched later, and an error's details can be done without.
+            if holder == self._type or not (holder in self._data.nodes or "message" in self._fields(holder))
             for name, field in self._left_out(holder).items()
         )
