@@ -67,7 +67,7 @@ def preview(source: Source, request: Request, access: Access) -> Reply:
         lines += ["", shown["body"]]
         if media_type.partition(";")[0].strip().lower().endswith("json"):
             try:
-                shown["body"] = jsonio.loads(request.body)
+                shown["body"] = jsonio.loads(request.body, exact=True)
             except (ValueError, RecursionError):
                 pass
     return Reply(shown, text="\n".join(lines))
