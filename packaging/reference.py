@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from skiff.capabilities.parameters import OUTPUT, SESSION, SOURCE
-from skiff.capabilities.registry import CAPABILITIES
-from skiff.surfaces.cli.help import SOURCE_LINE, label, usage
+from skiff.cli.help import SOURCE_LINE, label, usage
+from skiff.commands.parameters import OUTPUT, SESSION, SOURCE
+from skiff.commands.registry import CAPABILITIES
 
 PATH = Path(__file__).resolve().parents[1] / "docs" / "reference.md"
 SHARED = (*SOURCE, SESSION, *OUTPUT)

@@ -1,16 +1,21 @@
 """The rules of docs/architecture.md that a machine can hold."""
 
 import ast
+import graphlib
 import subprocess
 import sys
 
 import pytest
 
-from skiff.capabilities.registry import CAPABILITIES, all_options
+from skiff.commands.registry import CAPABILITIES, all_options
 from support.command import ROOT
 
 SOURCE = ROOT / "src" / "skiff"
-LAYERS = ["base", "domain", "capabilities", "surfaces", "frontdoor", "__main__"]
+# From the bottom up. A package imports only those before it.
+LAYERS = [
+    *("base", "operations", "search", "output", "sessions", "sources", "hosts", "skills", "health", "commands"),
+    *("mcp_server", "cli", "session_server", "frontdoor", "__main__"),
+]
 MODULES = [path for path in SOURCE.rglob("*.py") if path != SOURCE / "__init__.py"]
 HEAVY = {"mcp", "urllib3", "yaml", "graphql", "docopt", "re", "json", "typing", "pathlib", "hashlib", "subprocess"}
 
@@ -26,6 +31,32 @@ def imported(path):
         elif isinstance(node, ast.ImportFrom):
             assert node.level == 0, f"{path} has a relative import"
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def module_name(path):
+    return ".".join(path.relative_to(SOURCE.parent).with_suffix("").parts).removesuffix(".__init__")
+
+
+def import_graph(node_of):
+    """Every import counts: inside functions, and those only for types."""
+    names, graph = set(map(module_name, MODULES)), {}
+    for path in MODULES:
+        targets = {name if name in names else name.rpartition(".")[0] for name in imported(path)} & names
+        importer = node_of(module_name(path))
+        graph.setdefault(importer, set()).update({node_of(target) for target in targets} - {importer})
+    return graph
+
+
+def package_of(name):
+    is_package = (SOURCE.parent / name.replace(".", "/")).is_dir()
+    return name if is_package or name.count(".") == 1 else name.rpartition(".")[0]
+
+
+@pytest.mark.parametrize("node_of", [str, package_of], ids=["modules", "packages"])
+def test_imports_form_no_cycle(node_of):
+    graph = import_graph(node_of)
+    assert len(graph) > 15
+    graphlib.TopologicalSorter(graph).prepare()  # raises CycleError, which names the cycle
 
 
 def test_imports_point_down():
@@ -55,7 +86,7 @@ def test_handlers_neither_print_nor_exit_nor_read_the_processs_own_state():
     found = [
         f"{path.relative_to(SOURCE)}:{node.lineno}"
         for path in MODULES
-        if layer(path) in ("domain", "capabilities")
+        if 0 < LAYERS.index(layer(path)) <= LAYERS.index("commands")
         for node in ast.walk(ast.parse(path.read_text()))
         if isinstance(node, ast.Attribute | ast.Name) and ast.unparse(node) in banned
     ]
@@ -88,6 +119,6 @@ def test_warm_commands_import_nothing_heavy(skiff, serve):
     discovery = ["@gh --search create", "@gh --describe issues/create", "@gh --list --compact", "@gh --list --json"]
     for line in ["query create --json", "load pdf", "load @gh issues/create", "list", "sync", *discovery]:
         modules = imports(line)
-        assert "skiff.surfaces.cli.dispatch" in modules
+        assert "skiff.cli.dispatch" in modules
         assert not modules & HEAVY, line
-    assert not imports("@gh issues/create") & {*HEAVY, "_sqlite3", "skiff.capabilities.registry"}
+    assert not imports("@gh issues/create") & {*HEAVY, "_sqlite3", "skiff.commands.registry"}

@@ -16,7 +16,7 @@ DEFERRED = {
     "mcp.client._memory": ("mcp.server",),
     "mcp.client.oauth._encryption": ("cryptography",),
     "mcp.server.lowlevel.server": _SERVING_HTTP,
-    "skiff.domain.sources.mcp.failures": ("httpx2",),
+    "skiff.sources.mcp.failures": ("httpx2",),
 }
 # Nothing can be an instance of these until the module that they are imported from has loaded.
 _TESTED_CLASSES = {"Server", "MCPServer"}

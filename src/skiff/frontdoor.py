@@ -21,17 +21,17 @@ def _run(argv: list[str]) -> int:
     except OSError:  # the caller's folder has been deleted
         cwd = "/"
     if argv and argv[0].startswith(("@", "-")) and any(word.startswith(("@", "--session")) for word in argv):
-        from skiff.domain.sessions.client import hand_over
+        from skiff.sessions.client import hand_over
 
         if (status := hand_over(argv, cwd, env, streams, began)) is not None:
             return status
     if argv == ["__session"]:
-        from skiff.surfaces.session.server import serve
+        from skiff.session_server.server import serve
 
         return serve()
     from skiff.base.context import Context
     from skiff.base.deadline import Deadline
-    from skiff.surfaces.cli.dispatch import run
+    from skiff.cli.dispatch import run
 
     return run(argv, Context(cwd, env, streams, deadline=Deadline(began)))
 

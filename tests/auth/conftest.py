@@ -6,7 +6,7 @@ import pytest
 
 from skiff.base.buffers import Buffers
 from skiff.base.context import Context
-from skiff.surfaces.cli import dispatch
+from skiff.cli import dispatch
 from support import browser
 from support.command import Result, Skiff
 from support.provider import Provider

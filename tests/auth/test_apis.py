@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mcp.client.oauth import OAuthError
 
-from skiff.domain.sources.oauth.steps import ApiSteps
+from skiff.sources.oauth.steps import ApiSteps
 
 PATHS = {"/me": {"get": {"operationId": "me", "responses": {}}}}
 CLIENT = {"oauth_client_id": "env:ID", "oauth_client_secret": "env:SECRET"}

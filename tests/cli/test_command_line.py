@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from skiff.base.buffers import Buffers
 from skiff.base.context import Context
 from skiff.base.errors import UsageError
-from skiff.capabilities.registry import BY_NAME, all_options
-from skiff.surfaces.cli import dispatch, grammar
-from skiff.surfaces.cli.parsing import Line, parse
+from skiff.cli import dispatch, grammar
+from skiff.cli.parsing import Line, parse
+from skiff.commands.registry import BY_NAME, all_options
 
 
 @pytest.fixture(scope="module")

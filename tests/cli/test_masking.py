@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from skiff.base.harmless import secrets_of_setting, shown_url
 from skiff.base.masking import Masker
-from skiff.domain.sources.commands import masked_command
+from skiff.sources.command_lines import masked_command
 
 RUN = st.text("KQXZ0189", min_size=4, max_size=9)
 BETWEEN = st.text(string.punctuation + " \né", min_size=1, max_size=2)

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skiff.base.context import Context
-from skiff.capabilities.completion import candidates
-from skiff.capabilities.registry import CAPABILITIES
-from skiff.domain.completion import bash
+from skiff.cli.completion import bash
+from skiff.cli.completion.candidates import candidates
+from skiff.commands.registry import CAPABILITIES
 
 
 def complete(skiff, words):

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skiff.base.errors import SkiffError, UsageError
-from skiff.domain.sources.connection import Call
-from skiff.domain.sources.graphql.catalog import compile_catalog, read_schema
-from skiff.domain.sources.graphql.documents import plan
-from skiff.domain.sources.graphql.introspection import QUERY, from_introspection
-from skiff.domain.sources.graphql.sdl import from_sdl
+from skiff.sources.connection import Call
+from skiff.sources.graphql.catalog import compile_catalog, read_schema
+from skiff.sources.graphql.introspection import QUERY, from_introspection
+from skiff.sources.graphql.query_text import plan
+from skiff.sources.graphql.sdl import from_sdl
 
 
 def tools(sdl):

@@ -8,16 +8,16 @@ from hypothesis import strategies as st
 
 from skiff.base.context import Context
 from skiff.base.errors import SkiffError, UsageError
-from skiff.domain.hosts.documents import parse_jsonc, read_env_file
-from skiff.domain.hosts.entries import Entry
-from skiff.domain.hosts.itself import runs_skiff
-from skiff.domain.hosts.locations import HostFile
-from skiff.domain.hosts.naming import valid_name
-from skiff.domain.hosts.translation import Translation
-from skiff.domain.sources.saving import check_name
-from skiff.domain.sources.source import Source
-from skiff.domain.tools.filters import Filter
-from skiff.domain.tools.operation import Operation
+from skiff.hosts.config_files import parse_jsonc, read_env_file
+from skiff.hosts.entries import Entry
+from skiff.hosts.locations import HostFile
+from skiff.hosts.naming import valid_name
+from skiff.hosts.self_detection import runs_skiff
+from skiff.hosts.translation import Translation
+from skiff.operations.filters import Filter
+from skiff.operations.operation import Operation
+from skiff.sources.saving import check_name
+from skiff.sources.source import Source
 
 HOSTS = ["claude-code", "claude-desktop", "cursor", "codex", "vscode", "gemini", "opencode", "windsurf", ""]
 CTX = Context("/nowhere/app", {"HOME": "/nowhere", "TOKEN": "t0ps3cret"}, None)

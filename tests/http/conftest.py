@@ -8,13 +8,14 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from skiff.base import http, stores
+from skiff.base import stores
 from skiff.base.context import Context
 from skiff.base.errors import CancelledError
-from skiff.base.http_request import Request
-from skiff.domain.sources import saving
-from skiff.domain.sources.api.connection import ApiConnection
-from skiff.domain.sources.source import Source, saved_source
+from skiff.base.http import sending
+from skiff.base.http.request import Request
+from skiff.sources import saving
+from skiff.sources.api.api_connection import ApiConnection
+from skiff.sources.source import Source, saved_source
 from support.command import ROOT
 from support.misbehaving import Misbehaving
 
@@ -95,7 +96,7 @@ def raw_server():
 def waits(monkeypatch):
     """The pauses between retries, recorded instead of taken."""
     taken = []
-    monkeypatch.setattr(http, "_wait", lambda ctx, seconds: taken.append(seconds))
+    monkeypatch.setattr(sending, "_wait", lambda ctx, seconds: taken.append(seconds))
     return taken
 
 

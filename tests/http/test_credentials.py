@@ -2,8 +2,8 @@ import pytest
 
 from skiff.base import limits, stores
 from skiff.base.errors import AuthError, LimitError
-from skiff.base.http_request import Request
-from skiff.domain.sources.oauth import api as oauth
+from skiff.base.http.request import Request
+from skiff.sources.oauth import api_tokens as oauth
 
 BEARER = {"auth-header": ["Authorization:Bearer env:TOKEN"]}
 IN_QUERY = {"type": "apiKey", "in": "query", "name": "api key"}

@@ -10,7 +10,7 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from skiff.domain.sources.api import receiving
+from skiff.sources.api import receiving
 from support.command import ROOT
 from support.misbehaving import STALL, answer, chunk, head
 

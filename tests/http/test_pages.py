@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skiff.domain.output.spans import whole
-from skiff.domain.sources.api.connection import next_link
-from skiff.domain.sources.api.merging import merge
+from skiff.output.spans import whole
+from skiff.sources.api.api_connection import next_link
+from skiff.sources.api.merging import merge
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(),

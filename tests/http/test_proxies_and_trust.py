@@ -5,9 +5,9 @@ import threading
 
 import pytest
 
-from skiff.base import http_trust
 from skiff.base.errors import ConfigError, ConnectError, SourceError, UsageError
-from skiff.base.http_proxy import proxy_for
+from skiff.base.http import trust
+from skiff.base.http.proxy import proxy_for
 
 
 class Tunnel(socketserver.BaseRequestHandler):
@@ -94,8 +94,8 @@ def test_the_certificate_must_name_the_host(api, serve, tls):
 
 
 def test_the_systems_bundle_is_found_wherever_it_is(api, serve, tls, monkeypatch):
-    monkeypatch.setattr(http_trust, "_SYSTEM_BUNDLES", ("/no/such/bundle.crt", tls.file))
-    monkeypatch.setattr(http_trust.sys, "platform", "linux")
+    monkeypatch.setattr(trust, "_SYSTEM_BUNDLES", ("/no/such/bundle.crt", tls.file))
+    monkeypatch.setattr(trust.sys, "platform", "linux")
     assert not api.send(serve(tls=tls.server).url).error
 
 

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skiff.base import http, limits
+from skiff.base import limits
 from skiff.base.errors import CancelledError, ConnectError, LimitError, SourceError, TimedOutError, UsageError
-from skiff.base.http_request import Request
-from skiff.domain.output.reply import Blob, Stream
+from skiff.base.http import sending
+from skiff.base.http.request import Request
+from skiff.output.reply import Blob, Stream
 
 
 def in_turn(*answers):
@@ -112,12 +113,12 @@ def test_a_long_wait_is_reported_instead_of_taken(api, serve, waits, after, time
     [("5", 5), ("1.5", 1.5), ("Sun, 06 Nov 1994 08:49:47 GMT", 10), ("Sunday, 06-Nov-94 08:00:00 GMT", 0), ("x", None)],
 )
 def test_retry_after_in_both_forms(value, seconds):
-    assert http.retry_after({"retry-after": value, "date": "Sun, 06 Nov 1994 08:49:37 GMT"}) == seconds
+    assert sending.retry_after({"retry-after": value, "date": "Sun, 06 Nov 1994 08:49:37 GMT"}) == seconds
 
 
 @given(st.text() | st.from_regex(r"\d{1,3} Nov \d{1,12} \d{1,9}:\d\d:\d\d \+\d{1,20}", fullmatch=True))
 def test_any_retry_after_is_a_wait_or_nothing(value):
-    assert (http.retry_after({"retry-after": value}) or 0) >= 0
+    assert (sending.retry_after({"retry-after": value}) or 0) >= 0
 
 
 def test_silence_times_out_once(api, serve):

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skiff.base.errors import UsageError
-from skiff.domain.tools import description
+from skiff.operations import description
 from support.openapi import Api, record, ref, spec_of
 
 

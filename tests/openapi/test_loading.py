@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from skiff.base.errors import LimitError
-from skiff.domain.sources.openapi.loading import read_root
+from skiff.sources.openapi.loading import read_root
 from support.openapi import record, spec_of
 
 YAML = """\
@@ -180,7 +180,7 @@ def test_a_stored_key_goes_where_the_scheme_says_and_not_to_an_operations_own_se
 
 
 def test_building_a_request_imports_no_compiler_and_no_http_library():
-    script = "import sys, skiff.domain.sources.openapi.connection, skiff.domain.sources.openapi.servers;"
-    script += "import skiff.domain.sources.openapi.payloads; print(*sys.modules)"
+    script = "import sys, skiff.sources.openapi.openapi_connection, skiff.sources.openapi.servers;"
+    script += "import skiff.sources.openapi.payloads; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert {name.rpartition(".")[2] for name in loaded}.isdisjoint(("yaml", "urllib3", "json", "compiler", "documents"))

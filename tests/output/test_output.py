@@ -11,9 +11,9 @@ from skiff.base import jsonio
 from skiff.base.buffers import Buffers
 from skiff.base.context import Context
 from skiff.base.errors import SkiffError, UsageError
-from skiff.domain.output import compact, narrowing, spool
-from skiff.domain.output.rendering import check_options, render
-from skiff.domain.output.reply import Blob, Reply, Stream, Text
+from skiff.output import compact, narrowing, spool
+from skiff.output.rendering import check_options, render
+from skiff.output.reply import Blob, Reply, Stream, Text
 
 ROWS = '{\n "total": 3,\n "items": [{"id": 1, "name": "a b"}, {"id": 2, "name": "c"}, {"id": 3, "name": "d"}]\n}'
 TEXTS = st.text(st.sampled_from('ab \\"\n\té\0{},:'), max_size=8)
@@ -78,7 +78,7 @@ def test_a_selection_that_does_not_fit_loses_nothing(ctx):
     with pytest.raises(SkiffError) as failed:
         shown(ctx, {"a": 1}, select="length(a)")
     assert Path(failed.value.hint.split()[-1]).read_text() == '{"a":1}'
-    assert (shown(ctx, {"a": [{"b": 1}]}, select="b"), ctx.streams.err) == (
+    assert (shown(ctx, {"a": [{"b": 1}]}, select="b"), ctx.caller.err) == (
         "null\n",
         b"skiff: --select found nothing in {a: {b}[1]}\n",
     )

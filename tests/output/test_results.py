@@ -13,9 +13,9 @@ import pytest
 from skiff.base import jsonio
 from skiff.base.buffers import Buffers
 from skiff.base.context import Context
-from skiff.domain.output import keeping
-from skiff.domain.output.rendering import render
-from skiff.domain.output.reply import Reply
+from skiff.output import private_files
+from skiff.output.rendering import render
+from skiff.output.reply import Reply
 from support.command import ROOT
 
 LONG = "0.30000000000000004441"
@@ -127,12 +127,12 @@ def test_a_disk_that_fills_midway_loses_nothing(tmp_path, monkeypatch, has_unnam
         if len(writes) == 2:
             raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(keeping, "write_all", filling)
-    monkeypatch.setattr(keeping.places, "runtime_dir", lambda _: str(tmp_path / "run"))
+    monkeypatch.setattr(private_files, "write_all", filling)
+    monkeypatch.setattr(private_files.places, "runtime_dir", lambda _: str(tmp_path / "run"))
     if not has_unnamed_files:
         monkeypatch.delattr(os, "O_TMPFILE", raising=False)
     ctx = Context("/", {"HOME": str(tmp_path)}, Buffers())
-    path = Path(keeping.save(ctx, iter([b"one", b"two", b"three"]), ".bin"))
+    path = Path(private_files.save(ctx, iter([b"one", b"two", b"three"]), ".bin"))
     ctx.resources.close()
     assert path.read_bytes() == b"onetwothree"
     assert [file for file in tmp_path.rglob("*") if file.is_file()] == [path]

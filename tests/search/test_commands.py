@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from skiff.capabilities.query import query_text
-from skiff.domain.tools.operation import Operation
+from skiff.commands.query import query_text
+from skiff.operations.operation import Operation
 from support.indexed import tool
 
 

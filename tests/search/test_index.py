@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from skiff.domain.index import catalogs
-from skiff.domain.index.database import FILENAME
+from skiff.search import stored_catalogs
+from skiff.search.database import FILENAME
 from support.indexed import Home, tool
 
 
@@ -30,11 +30,11 @@ def test_a_catalog_comes_back_as_it_went_in(home):
     held = home.store("@x", [first, tool("getItem"), tool("get_item")], definitions={odd: {"type": "integer"}})
 
     def check(db):
-        assert catalogs.names(db, held) == [odd, "getItem", "get_item"]
-        assert catalogs.entries(db, held)[0].signature == "(size?: int)"
-        [found] = catalogs.spelled(db, held, odd)
+        assert stored_catalogs.names(db, held) == [odd, "getItem", "get_item"]
+        assert stored_catalogs.entries(db, held)[0].signature == "(size?: int)"
+        [found] = stored_catalogs.spelled(db, held, odd)
         assert (found.description, found.schema, found.definition(odd)) == (odd, first.schema, {"type": "integer"})
-        assert [op.name for op in catalogs.spelled(db, held, "get-item")] == ["getItem", "get_item"]
+        assert [op.name for op in stored_catalogs.spelled(db, held, "get-item")] == ["getItem", "get_item"]
 
     home.in_index(check)
 
@@ -48,10 +48,10 @@ def test_a_refetched_catalog_leaves_nothing_behind(home):
 def test_only_unsaved_catalogs_expire(home):
     for key in ("@saved", "old"):
         held = home.store(key, [tool("one")])
-        home.in_index(lambda db, held=held: catalogs.touch(db, held, fetched=0, retry=0))
+        home.in_index(lambda db, held=held: stored_catalogs.touch(db, held, fetched=0, retry=0))
     home.store("new", [tool("one")])
     assert [
-        key for key in ("@saved", "old", "new") if home.in_index(lambda db, key=key: catalogs.find(db, key, ""))
+        key for key in ("@saved", "old", "new") if home.in_index(lambda db, key=key: stored_catalogs.find(db, key, ""))
     ] == [
         "@saved",
         "new",
@@ -99,7 +99,7 @@ def test_damage_met_while_following_a_definition_heals(skiff):
     skiff("bake", "create", "api", "--spec", spec, "--base-url", "http://127.0.0.1:9")
     whole = skiff("load", "@api", "add", "--json").json
     assert whole["inputSchema"]["$defs"]
-    run_sql(f"UPDATE parts SET value = x'00' WHERE kind = {catalogs.DEFINITION}")(skiff.cache / FILENAME)
+    run_sql(f"UPDATE parts SET value = x'00' WHERE kind = {stored_catalogs.DEFINITION}")(skiff.cache / FILENAME)
     assert skiff("load", "@api", "add", "--json").json == whole
 
 
@@ -115,8 +115,8 @@ def test_the_cache_may_vanish_under_a_long_lived_process(home):
 # Root may write anywhere, so the child gives that up once it has imported all that it needs.
 UNPRIVILEGED = """
 import json, os, pathlib, sys
-import skiff.domain.index.upkeep, skiff.domain.index.saved, skiff.domain.index.storing, skiff.domain.index.guessing
-import skiff.domain.skills.scanning, skiff.domain.sessions.wire, encodings.utf_8_sig, _blake2
+import skiff.search.recovery, skiff.sources.indexed, skiff.search.catalog_writer, skiff.search.spelling
+import skiff.skills.scanning, skiff.sessions.wire, encodings.utf_8_sig, _blake2
 from support.indexed import Home, tool
 home = Home(pathlib.Path(sys.argv[1]))
 if os.getuid() == 0:

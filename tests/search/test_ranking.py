@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skiff.base.errors import UsageError
-from skiff.domain.index import catalogs, thesaurus, words
-from skiff.domain.tools.operation import Operation
+from skiff.operations.operation import Operation
+from skiff.search import stored_catalogs, thesaurus, words
 from support.indexed import Home, tool
 
 
@@ -137,7 +137,9 @@ def test_only_a_weak_result_gets_a_note(stocked):
 def test_other_catalogs_do_not_crowd_out_a_faint_match(home):
     home.store("@large", [tool(f"widget_{n}", "A widget") for n in range(400)])
     held = home.store("@small", [tool("paint", "Paint it", what={"description": "A widget"}), tool("other")])
-    assert [entry.name for entry in home.in_index(lambda db: catalogs.search(db, held, "widget", 5))] == ["paint"]
+    assert [entry.name for entry in home.in_index(lambda db: stored_catalogs.search(db, held, "widget", 5))] == [
+        "paint"
+    ]
 
 
 def test_top_is_not_capped(home):

@@ -13,8 +13,8 @@ from mcp import Client, MCPError, StdioServerParameters
 
 from skiff.base.buffers import Buffers
 from skiff.base.context import Context
-from skiff.capabilities.prompt import TEXT
-from skiff.surfaces.mcp.server import build
+from skiff.commands.prompt import TEXT
+from skiff.mcp_server.server import build
 
 FILE = {"type": "object", "properties": {"file": {"type": "string", "format": "binary"}}}
 CHOICE = {"oneOf": [{"type": "object", "properties": {name: {"type": "string"}}, "required": [name]} for name in "ab"]}

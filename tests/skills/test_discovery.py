@@ -4,7 +4,7 @@ import os
 import pytest
 
 from skiff.base.errors import ConfigError, NotFoundError
-from skiff.capabilities.load import load
+from skiff.commands.load import load
 
 USER = ".agents .claude .codex .cursor .copilot .gemini .config/opencode .codeium/windsurf .hermes .config/skiff"
 PROJECT = ".agents .claude .codex .cursor .github .gemini .opencode .windsurf"

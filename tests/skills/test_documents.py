@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skiff.base.errors import NotFoundError
-from skiff.domain.skills import reading
-from skiff.domain.skills.document import Document
-from skiff.domain.skills.opt_outs import sidecar_opts_out
+from skiff.skills import reading
+from skiff.skills.opt_outs import sidecar_opts_out
+from skiff.skills.skill_file import Document
 
 
 def read(front):

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from skiff.capabilities.sync import sync
-from skiff.domain.skills import library
+from skiff.commands.sync import sync
+from skiff.skills import library
 
 
 def test_changes_show_in_the_next_query(home):

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import skiff as package
-from skiff.capabilities.registry import CAPABILITIES
-from skiff.surfaces.cli.parsing import Line
+from skiff.cli.parsing import Line
+from skiff.commands.registry import CAPABILITIES
 from support import browser
 from support.command import Result
 from support.provider import Provider

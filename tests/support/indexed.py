@@ -2,12 +2,12 @@
 
 from skiff.base.context import Context
 from skiff.base.stores import SAVED_SOURCES
-from skiff.capabilities.query import query
-from skiff.domain.index import catalogs
-from skiff.domain.index.database import with_index
-from skiff.domain.skills.library import report
-from skiff.domain.sources.source import fingerprint
-from skiff.domain.tools.operation import Catalog, Operation
+from skiff.commands.query import query
+from skiff.operations.operation import Catalog, Operation
+from skiff.search import stored_catalogs
+from skiff.search.database import with_index
+from skiff.skills.library import report
+from skiff.sources.source import fingerprint
 
 
 class _Notes(list):
@@ -50,7 +50,7 @@ class Home:
         return self.run(with_index, work)
 
     def store(self, key, operations, mark="", **traits):
-        return self.in_index(lambda db: catalogs.replace(db, key, mark, Catalog(operations, **traits), ""))
+        return self.in_index(lambda db: stored_catalogs.replace(db, key, mark, Catalog(operations, **traits), ""))
 
     def add_source(self, name, operations):
         """Save a source, with this catalog as if it had been fetched."""

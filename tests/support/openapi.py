@@ -7,12 +7,12 @@ from skiff.base.context import Context
 from skiff.base.errors import SourceError
 from skiff.base.files import read_given
 from skiff.base.limits import MESSAGE_BYTES
-from skiff.domain.sources.connection import Call
-from skiff.domain.sources.openapi.compiler import Compiler
-from skiff.domain.sources.openapi.connection import prepare
-from skiff.domain.sources.openapi.documents import Documents
-from skiff.domain.sources.source import Source
-from skiff.domain.tools.binding import Flags
+from skiff.operations.binding import Flags
+from skiff.sources.connection import Call
+from skiff.sources.openapi.compiler import Compiler
+from skiff.sources.openapi.openapi_connection import prepare
+from skiff.sources.openapi.spec_files import Documents
+from skiff.sources.source import Source
 
 
 class _Streams(Buffers):

@@ -15,8 +15,8 @@ import pytest
 
 from skiff.base import jsonio
 from skiff.base.errors import UsageError
-from skiff.domain.tools.checking import check
-from skiff.domain.tools.operation import Operation
+from skiff.operations.checking import check
+from skiff.operations.operation import Operation
 from support.openapi import Api, spec_of
 
 DELIBERATE = {

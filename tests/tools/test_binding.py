@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from skiff.base import jsonio
 from skiff.base.errors import SkiffError, UsageError
-from skiff.domain.tools import description, names
-from skiff.domain.tools.binding import Flags
-from skiff.domain.tools.operation import Operation
-from skiff.domain.tools.signature import signature
+from skiff.operations import description, names
+from skiff.operations.binding import Flags
+from skiff.operations.operation import Operation
+from skiff.operations.signature import signature
 
 STRING, INTEGER, NUMBER, BOOLEAN = ({"type": kind} for kind in ("string", "integer", "number", "boolean"))
 

@@ -65,7 +65,7 @@ class Context:
     ) -> None:
         self.cwd = cwd
         self.env = env
-        self.streams = streams
+        self.caller = streams
         self.remote = remote  # an MCP caller, who may name no local file, command, URL or secret
         self.session = session  # inside a session: what it was started with
         self.deadline = deadline or Deadline()
@@ -102,12 +102,23 @@ class Context:
             folder = os.path.dirname(folder)
         return folder
 
+    def project(self) -> str:
+        """The caller's repository, or else the caller's folder."""
+        return self.repository() or self.cwd
+
+    def project_folders(self) -> list[str]:
+        """From the project's top down to the caller's folder."""
+        top, folders = self.project(), [self.cwd]
+        while folders[-1] != top:
+            folders.append(os.path.dirname(folders[-1]))
+        return folders[::-1]
+
     def redact(self, text: str, *, urls: bool = True) -> str:
         return self.secrets.mask(text, urls=urls)
 
     def note(self, message: str) -> None:
         """Tell the caller something beside the result."""
-        self.streams.write_error(encode(f"skiff: {printable(self.redact(message))}\n"))
+        self.caller.write_error(encode(f"skiff: {printable(self.redact(message))}\n"))
 
     def trace(self, message: str) -> None:
         if self.verbose:

@@ -48,3 +48,12 @@ def runtime_dir(env: Mapping[str, str]) -> str:
         or (base.startswith("/") and base.isascii() and len(base) <= _LONGEST_RUNTIME_BASE and posix.access(base, 2))
     )
     return f"{base.rstrip('/')}/skiff-{posix.getuid()}"
+
+
+def is_private(folder: str) -> bool:
+    """Whether the folder is this user's alone, so that whatever listens in it is too."""
+    try:
+        status = posix.lstat(folder)
+    except OSError:
+        return False
+    return status.st_uid == posix.getuid() and status.st_mode & 0o170077 == 0o040000

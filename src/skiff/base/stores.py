@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 
 
 def lock(ctx: Context) -> files.Lock:
-    """Held from the first read to the last write of any change to the stores."""
+    """StoredCatalog from the first read to the last write of any change to the stores."""
     return files.Lock(f"{ctx.config_dir}/.lock")
 
 

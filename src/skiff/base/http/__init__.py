@@ -1,0 +1,1 @@
+"""HTTP: requests as data, and sending them without ever repeating a write."""

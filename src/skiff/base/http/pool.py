@@ -1,0 +1,170 @@
+"""Opening connections, and keeping them between exchanges.
+
+urllib3 opens them, with TLS and tunnels. Its pools are not used: they re-encode URLs and hide whether a request left.
+"""
+
+from __future__ import annotations
+
+import socket
+import threading
+import time
+from contextlib import suppress
+from http.client import HTTPException
+from urllib.parse import urlsplit
+
+from urllib3 import exceptions
+from urllib3.connection import HTTPConnection, HTTPSConnection, ProxyConfig
+from urllib3.util import parse_url
+
+from skiff.base.deadline import PULSE_SECONDS
+from skiff.base.errors import ConnectError
+from skiff.base.http import wire
+from skiff.base.http.proxy import proxy_for
+from skiff.base.http.wire import DroppedError, Response
+from skiff.base.urls import origin
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ssl import SSLContext
+    from typing import Any
+
+    from skiff.base.context import Context
+    from skiff.base.http.request import Request
+
+    Route = tuple[str, str, SSLContext | None]  # origin, proxy and trust: callers share a connection only if all match
+
+_IDLE_SECONDS = 120  # routers forget a quiet connection without telling either end
+_SURELY_OPEN_SECONDS = 1.0  # shorter than any common server's keep-alive
+_MOST_IDLE = 8
+
+
+def _surely_open_for(keep_alive: str) -> float:
+    """How long the server will not close an idle connection, given its Keep-Alive header."""
+    promised = keep_alive.lower().partition("timeout=")[2].partition(",")[0].strip()
+    return min(int(promised) - 1, 30) if promised.isdecimal() else _SURELY_OPEN_SECONDS
+
+
+def _open(ctx: Context, connection: HTTPConnection) -> None:
+    """Connect in a thread, since no timeout bounds a name's lookup, and a socket's bounds only each step."""
+    failures: list[Exception] = []
+    abandoned = threading.Event()
+
+    def connect() -> None:
+        try:
+            connection.connect()
+        except Exception as error:
+            failures.append(error)
+        if abandoned.is_set():
+            connection.close()
+
+    thread = threading.Thread(target=connect, daemon=True)
+    thread.start()
+    try:
+        while thread.is_alive():
+            ctx.caller.check_present()
+            if not ctx.deadline.left:
+                raise TimeoutError
+            thread.join(min(PULSE_SECONDS, ctx.deadline.left))
+    except BaseException:
+        abandoned.set()
+        with suppress(OSError, AttributeError):  # wakes the thread, if it has a socket to wait on
+            connection.sock.shutdown(socket.SHUT_RDWR)
+        raise
+    if failures:
+        raise failures[0]
+
+
+def _connect(ctx: Context, route: Route) -> HTTPConnection:
+    destination, proxy, trust = route
+    end, hop = urlsplit(destination), urlsplit(origin(proxy) if proxy else destination)
+    options: dict[str, Any] = {"timeout": min(ctx.deadline.left + 1, wire.LONGEST_SOCKET_WAIT)}
+    if proxy:
+        options |= {"proxy": parse_url(hop.geturl()), "proxy_config": ProxyConfig(trust, False, None, None)}
+    place = f"the proxy {hop.geturl()} for {destination}" if proxy else destination
+    connection: HTTPConnection | None = None
+    try:
+        if trust:
+            connection = HTTPSConnection(hop.hostname or "", hop.port, ssl_context=trust, **options)
+        else:
+            connection = HTTPConnection(hop.hostname or "", hop.port, **options)
+        if proxy and end.scheme == "https":
+            connection.set_tunnel(end.hostname or "", end.port, wire.proxy_login(proxy), hop.scheme)
+        _open(ctx, connection)
+        return connection
+    except BaseException as error:
+        if connection:
+            connection.close()
+        if not isinstance(error, OSError | HTTPException | exceptions.HTTPError | ValueError):
+            raise
+        if not ctx.deadline.left:
+            raise ctx.deadline.missed(f"cannot connect to {place}", "nothing was sent") from None
+        cause = wire.cause(error.__cause__ or error if isinstance(error, exceptions.HTTPError) else error)
+        if hasattr(error, "verify_message"):
+            hint = "if it is signed by a private authority, set SSL_CERT_FILE to that authority's PEM file"
+            raise ConnectError(f"cannot verify the certificate of {destination}: {cause}", hint) from None
+        raise ConnectError(f"cannot connect to {place}: {cause}", "check the address; nothing was sent") from None
+
+
+class Pool:
+    """Idle connections, shared by the threads of a session."""
+
+    def __init__(self) -> None:
+        self._idle: list[tuple[Route, float, float, HTTPConnection]] = []  # since when, and surely open how long
+        self._lock = threading.Lock()
+
+    def _take(self, route: Route, resendable: bool) -> HTTPConnection | None:
+        """A server may close an idle connection just as a request goes out, and nobody can then tell whether it ran.
+
+        So a write takes only one that is too young for that.
+        """
+        with self._lock:
+            for entry in [entry for entry in reversed(self._idle) if entry[0] == route]:
+                self._idle.remove(entry)
+                _, since, sure, connection = entry
+                is_young = 0 <= time.time() - since < (_IDLE_SECONDS if resendable else sure)
+                if is_young and wire.waiting_bytes(connection.sock) is None:
+                    return connection
+                connection.close()
+        return None
+
+    def _exchange(self, ctx: Context, route: Route, connection: HTTPConnection, request: Request) -> Response:
+        def release(reusable: bool) -> None:
+            if not (reusable and is_sent):
+                return connection.close()
+            sure = _surely_open_for(response.headers.get("keep-alive", ""))
+            with self._lock:
+                self._idle.append((route, time.time(), sure, connection))
+                if len(self._idle) > _MOST_IDLE:
+                    self._idle.pop(0)[-1].close()
+            return None
+
+        try:
+            is_sent = wire.ask(ctx, connection.sock, request, route[1])
+            response = Response(ctx, request, connection.sock, release)
+        except BaseException as error:
+            connection.close()
+            if isinstance(error, wire.FAILURES):
+                raise wire.broken(ctx, request, error, "did not answer") from None
+            raise
+        return ctx.resources.get(response, lambda: response)  # closed with the command at the latest
+
+    def exchange(self, ctx: Context, request: Request) -> Response:
+        """Send a request once, exactly as it is."""
+        proxy, trust = proxy_for(ctx.env, request.origin), None
+        if request.origin.startswith("https:") or proxy.lower().startswith("https:"):
+            from skiff.base.http.trust import ssl_context
+
+            trust = ssl_context(ctx)
+        route = (request.origin, proxy, trust)
+        if connection := self._take(route, request.resendable):
+            try:
+                return self._exchange(ctx, route, connection, request)
+            except DroppedError:
+                if not request.resendable:
+                    raise
+        return self._exchange(ctx, route, _connect(ctx, route), request)
+
+    def close(self) -> None:
+        with self._lock:
+            while self._idle:
+                self._idle.pop()[-1].close()

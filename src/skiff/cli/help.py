@@ -1,0 +1,69 @@
+"""Help, written from the registry."""
+
+from __future__ import annotations
+
+from skiff.commands.parameters import OUTPUT, SESSION, SOURCE
+from skiff.commands.registry import CAPABILITIES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from skiff.commands.parameters import Parameter
+    from skiff.commands.registry import Capability
+
+_WIDEST_COLUMN = 38
+SOURCE_LINE = "SOURCE is @NAME, --mcp URL, --mcp-stdio CMD, --spec FILE|URL, --graphql URL or --session NAME."
+
+
+def label(parameter: Parameter) -> str:
+    return parameter.value if parameter.positional else f"--{parameter.name} {parameter.value}".strip()
+
+
+def usage(capability: Capability, *, options: bool = True) -> str:
+    """The command's own line; what it shares with others is left to `[options]`."""
+    words = ["skiff", *(["SOURCE"] * capability.source)]
+    if capability.name == "call":
+        return " ".join([*words, *(["[options]"] * options), "TOOL [--param VALUE]…"])
+    words += [capability.name] * (not capability.name.startswith("-"))
+    for parameter in capability.own:
+        if parameter.required or parameter.positional:
+            words.append(label(parameter) if parameter.required else f"[{label(parameter)}]")
+    words += ["SOURCE"] * (capability.name == "bake create")
+    return " ".join(words + ["[options]"] * options)
+
+
+def _table(rows: Iterable[tuple[str, str]]) -> str:
+    rows = list(rows)
+    width = min(max(len(left) for left, _ in rows), _WIDEST_COLUMN)
+    return "\n".join(f"  {left:{width}}  {right}" for left, right in rows)
+
+
+def _section(title: str, parameters: Iterable[Parameter]) -> list[str]:
+    rows = [(label(each), each.help + " (repeatable)" * (each.repeats and not each.positional)) for each in parameters]
+    return [f"{title}:\n{_table(rows)}"] if rows else []
+
+
+def command_help(capability: Capability) -> str:
+    own = [each for each in capability.own if each not in SOURCE and f"--{each.name}" != capability.name]
+    shared = [each for each in capability.parameters if each in (*SOURCE, SESSION)]
+    return "\n\n".join(
+        [
+            f"{capability.summary}.\n\nusage: {usage(capability)}",
+            *_section("Options", own),
+            *_section("Source", shared),
+            *_section("Output", OUTPUT),
+        ]
+    )
+
+
+def overview(group: str = "") -> str:
+    """All commands, or those that begin with the word `group`."""
+    shown = [each for each in CAPABILITIES if "cli" in each.surfaces]
+    shown = [each for each in shown if each.name.startswith(f"{group} ")] or shown
+    commands = _table((usage(each, options=False).removeprefix("skiff "), each.summary) for each in shown)
+    return (
+        "skiff finds, reads and calls skills, MCP tools, OpenAPI operations and GraphQL fields.\n\n"
+        f"usage: skiff COMMAND [options]\n\n{commands}\n\n{SOURCE_LINE}\n"
+        "Every command takes --json. `skiff COMMAND --help` lists its options; `skiff call --help` those of a call."
+    )

@@ -1,0 +1,78 @@
+"""`doctor`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from skiff.base import stores
+from skiff.base.errors import CancelledError, SkiffError
+from skiff.base.text import count, printable
+from skiff.commands import auth
+from skiff.health import setup, sources
+from skiff.health.findings import FAULT, OK, WARNING, Finding
+from skiff.output.reply import Reply
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from skiff.base.context import Args, Context
+
+
+def _logins(ctx: Context) -> Iterator[Finding]:
+    saved = stores.SAVED_SOURCES.read(ctx)
+    for held in auth.status(ctx, {}):
+        name, settings = held["name"], saved.get(held["name"], {})
+        label = f"@{name}" if settings else name
+        needs_no_person = settings.get("oauth-flow") == "client_credentials" or "oauth-assertion" in settings
+        if held["login"] == "active" or (held["key"] and held["login"] == "none"):
+            yield Finding(OK, f"{label}: {'logged in' if held['login'] == 'active' else 'key stored'}")
+        elif not settings:
+            yield Finding(WARNING, f"{label}: the login has expired", f"skiff auth logout {label}")
+        elif held["login"] == "expired":
+            yield Finding(FAULT, f"{label}: the login has expired", f"skiff auth login {label}")
+        elif not needs_no_person:
+            yield Finding(WARNING, f"{label}: not logged in", f"skiff auth login {label}")
+
+
+_CHECKS = {
+    "binary": setup.binary,
+    "config": setup.config,
+    "cache": setup.cache,
+    "skills": setup.skills,
+    "sources": sources.sources,
+    "logins": _logins,
+    "sessions": setup.sessions,
+}
+
+
+def _findings(ctx: Context, check: Callable[[Context], Iterator[Finding]]) -> Iterator[Finding]:
+    """What stops one check is a finding too, and stops no other."""
+    try:
+        yield from check(ctx)
+    except CancelledError:
+        raise
+    except SkiffError as error:
+        yield Finding(FAULT, error.message, error.hint or "mend that, then run skiff doctor again")
+    except OSError as error:
+        yield Finding(FAULT, f"{error.strerror}: {error.filename}", "check its owner and permissions")
+
+
+def _line(row: dict[str, str]) -> str:
+    return f"{row['status']:8}{row['check']:9}{row['message']}" + (
+        f"\n{'fix:':>16} {row['fix']}" if "fix" in row else ""
+    )
+
+
+def doctor(ctx: Context, args: Args) -> Reply:
+    found: dict[Finding, str] = {}
+    for name, check in _CHECKS.items():
+        for finding in _findings(ctx, check):
+            found.setdefault(finding, name)  # a broken file stops several checks, and is reported once
+    rows = [
+        {"check": name, "status": status, "message": ctx.redact(message) if status == FAULT else message}
+        | ({"fix": fix} if fix else {})
+        for (status, message, fix), name in found.items()
+    ]
+    faults = sum(row["status"] == FAULT for row in rows)
+    error = SkiffError(f"found {count(faults, 'fault')}", "the report gives each fix") if faults else None
+    return Reply(rows, text=printable("\n".join(map(_line, rows))), error=error)

@@ -1,1 +1,0 @@
-"""Skills, tools, sources and the index: what the commands are made of."""

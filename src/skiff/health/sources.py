@@ -1,0 +1,90 @@
+"""Checking that each saved source has what it needs from this machine."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from typing import TYPE_CHECKING
+
+from skiff.base import stores
+from skiff.base.errors import SkiffError
+from skiff.base.text import count
+from skiff.health.findings import FAULT, OK, WARNING, Finding
+from skiff.search.database import with_index
+from skiff.sources.indexed import indexed
+from skiff.sources.source import SECRET_OPTIONS, saved_source
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from skiff.base.context import Context
+    from skiff.sources.source import Source
+
+_SCRIPTS = (".js", ".mjs", ".cjs", ".ts", ".py", ".rb", ".sh", ".jar")
+
+
+def _check_command(source: Source) -> None:
+    (program, *arguments), folder = source.command(), source.folder()
+    update = f"skiff bake update {source.name}"
+    if not os.path.isdir(folder):
+        raise SkiffError(f"no such folder: {folder}", f"{update} --cwd DIR")
+    own_path = [entry[5:] for entry in source.settings.get("env", ()) if entry.startswith("PATH=")]
+    search = source.variable("PATH", own_path[-1]) if own_path else source.ctx.env.get("PATH", os.defpath)
+    if "/" in program:
+        program = source.ctx.path(program if program.startswith("~/") else os.path.join(folder, program))
+    if not shutil.which(program, path=search):
+        problem = "is not an executable file" if "/" in program else "is not on PATH"
+        raise SkiffError(f"{program.partition('=')[0]} {problem}", f"install it, or: {update} --mcp-stdio CMD")
+    for script in arguments[:1]:
+        if script.startswith("/") and script.endswith(_SCRIPTS) and not os.path.exists(script):
+            raise SkiffError(f"no such file: {script}", f"restore it, or: {update} --mcp-stdio CMD")
+
+
+def _check_target(source: Source) -> None:
+    if source.kind == "mcp-stdio":
+        return _check_command(source)
+    files = {source.kind: source.target, "schema": source.settings.get("schema", "://")}
+    for option, path in files.items():
+        if option in ("spec", "schema") and "://" not in path and not os.path.isfile(path):
+            raise SkiffError(
+                f"no such file: {path}", f"restore it, or: skiff bake update {source.name} --{option} FILE"
+            )
+    return None
+
+
+def _attempt(check: Callable[..., object], *arguments: object) -> list[SkiffError]:
+    try:
+        check(*arguments)
+    except SkiffError as error:
+        return [error]
+    return []
+
+
+def _errors(ctx: Context, name: str) -> list[SkiffError]:
+    source = saved_source(ctx, name)
+    secrets = [source.settings[option] for option in SECRET_OPTIONS if option in source.settings]
+    for option in ("auth-header", "spec-header"):
+        secrets += [entry.partition(":")[2].strip() for entry in source.settings.get(option, ())]
+    errors = _attempt(_check_target, source) + [error for each in secrets for error in _attempt(source.secret, each)]
+    for name, _, text in (entry.partition("=") for entry in source.settings.get("env", ())):
+        errors += _attempt(source.variable, name, text)
+    return list({error.message: error for error in errors}.values())
+
+
+def sources(ctx: Context) -> Iterator[Finding]:
+    saved = stores.SAVED_SOURCES.read(ctx)
+    if not saved:
+        yield Finding(OK, "none; `skiff bake import` saves your hosts' servers, and `skiff bake create` any other")
+    for name, held in sorted(with_index(ctx, lambda db: indexed(ctx, db, saved)).items()):
+        try:
+            errors = _errors(ctx, name)
+        except SkiffError as unreadable:
+            errors = [unreadable]
+        for error in errors:
+            yield Finding(FAULT, f"@{name}: {error.message}", error.hint or f"restore it, or: skiff bake update {name}")
+        if not errors and held:
+            yield Finding(OK, f"@{name}: {count(held.count, 'tool')}")
+        elif not errors:
+            yield Finding(
+                WARNING, f"@{name} is not indexed, so `query` does not find its tools", "skiff sync --sources"
+            )

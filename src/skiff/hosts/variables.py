@@ -1,0 +1,139 @@
+"""From each host's way of writing variables to skiff's. No variable's value is ever read, so none is written down."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from skiff.base.errors import UsageError
+from skiff.sources.references import LITERAL, split_reference
+
+if TYPE_CHECKING:
+    from skiff.base.context import Context
+    from skiff.hosts.locations import HostFile
+
+_BRACED = r"\$\{(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?\}"
+_BARE = r"\$(?P<bare>[A-Za-z_]\w*)"
+_EDITOR = (
+    r"\$\{env:(?P<env>\w+)\}|\$\{input:(?P<input>[^}]+)\}"
+    r"|\$\{(?P<place>userHome|workspaceFolder|workspaceRoot|workspaceFolderBasename|pathSeparator|/)\}"
+    r"|\$\{(?P<unknown>(?:command|config|workspaceFolder):[\w. -]+)\}"
+)
+_SYNTAX = {
+    "claude-code": _BRACED,
+    "cursor": _EDITOR,
+    "vscode": _EDITOR,
+    "windsurf": _EDITOR + r"|\$\{file:(?P<file>[^}]+)\}",
+    "gemini": f"{_BRACED}|{_BARE}",
+    "opencode": r"\{env:(?P<env>\w+)\}|\{file:(?P<file>[^}]+)\}",
+    "": f"{_EDITOR}|{_BRACED}",
+}
+_WORKSPACE = ("workspaceFolder", "workspaceFolderBasename")
+# A variable without a name always gives its default, which is how a template spells plain text.
+_DOLLAR, _NOTHING = "${:-$}", "${:-}"
+
+
+class _Reference(NamedTuple):
+    kind: str  # env or file
+    name: str
+    default: str | None = None
+
+
+class Variables:
+    """Translates the values of one entry."""
+
+    def __init__(self, ctx: Context, file: HostFile) -> None:
+        self._ctx = ctx
+        self._file = file
+        self.used = False  # some value has to be expanded when the source is used
+        self.needed: set[str] = set()  # variables of the environment that have no default
+        self.inputs: set[str] = set()  # those that stand for what an editor would ask
+        self.left: set[str] = set()  # names that the server itself expands
+
+    def _place(self, name: str) -> str | _Reference:
+        name, project = name.replace("Root", "Folder"), self._file.project
+        if name not in _WORKSPACE:
+            return self._ctx.home if name == "userHome" else "/"
+        if not project:
+            return _Reference("env", name)
+        return project if name == "workspaceFolder" else os.path.basename(project)
+
+    def _meaning(self, match: re.Match[str]) -> str | _Reference:
+        found = match.groupdict()
+        if found.get("unknown"):
+            raise UsageError(f"only the editor knows the value of {match[0]}")
+        if found.get("place"):
+            return self._place(found["place"])
+        if found.get("file"):
+            return _Reference("file", self.path(found["file"], os.path.dirname(self._file.path)))
+        if found.get("input"):
+            name = "SKIFF_INPUT_" + re.sub(r"[^A-Z0-9]+", "_", found["input"].upper())
+            self.inputs.add(name)
+            return _Reference("env", name)
+        name = found.get("env") or found.get("name") or found["bare"]
+        if name not in self._ctx.env and not found.get("env") and found.get("default") is None:
+            # The host leaves an unknown name as it is: in `pa$$word`, or for the server to expand.
+            inside_word = re.search(r"[\w$]\Z", match.string[: match.start()][-1:])
+            if name in self.left or (found.get("bare") and (inside_word or not name.isupper())):
+                return match[0]
+        return _Reference("env", name, found.get("default"))
+
+    def _parts(self, text: str) -> list[str | _Reference]:
+        """Text and references in turn, beginning and ending with text."""
+        parts: list[str | _Reference] = []
+        plain, end = "", 0
+        syntax = _SYNTAX.get(self._file.host)
+        for match in re.finditer(syntax, text, re.ASCII) if syntax else ():
+            meaning = self._meaning(match)
+            plain, end = plain + text[end : match.start()], match.end()
+            if isinstance(meaning, str):
+                plain += meaning
+            else:
+                parts, plain = [*parts, plain, meaning], ""
+                if meaning.kind == "env" and meaning.default is None and meaning.name not in _WORKSPACE:
+                    self.needed.add(meaning.name)
+        return [*parts, plain + text[end:]]
+
+    def _spelled(self, part: str | _Reference) -> str:
+        if isinstance(part, str):
+            return part.replace("${", _DOLLAR + "{")
+        if part.kind == "file":
+            raise UsageError("a file's content can only be the whole value of a header or a variable")
+        self.used = True
+        return f"${{{part.name}}}" if part.default is None else f"${{{part.name}:-{part.default}}}"
+
+    def path(self, given: str, folder: str) -> str:
+        return self._ctx.path(given if given == "~" or given.startswith("~/") else os.path.join(folder, given))
+
+    def fixed(self, text: str) -> str | None:
+        """The text, if it means the same wherever and whenever it is used."""
+        first, *rest = self._parts(text)
+        return None if rest else str(first)
+
+    def template(self, text: str) -> str:
+        """A command's word, a folder or a URL."""
+        return "".join(map(self._spelled, self._parts(text)))
+
+    def secret(self, text: str) -> str:
+        """The value of a header, a variable or an OAuth client."""
+        match self._parts(text):
+            case [str(scheme), _Reference(kind, name, None), ""] if name not in _WORKSPACE:
+                if re.fullmatch(r"([A-Za-z0-9-]+ )?", scheme):
+                    return f"{scheme}{kind}:{name}"
+        return self._defused(self.template(text))
+
+    def literal(self, text: str) -> str:
+        """Such a value that is to be sent as it is."""
+        return self._defused(self._spelled(text))
+
+    def _defused(self, template: str) -> str:
+        """`file:./dev.db` is a common value, and is no reference."""
+        if not (split_reference(template) or template.startswith(LITERAL)):
+            return template
+        self.used = True
+        return _NOTHING + template
+
+    def final(self, template: str) -> str:
+        """Once every value is translated: where nothing will be expanded, nothing needs an escape."""
+        return template if self.used else template.replace(_DOLLAR, "$")

@@ -1,0 +1,131 @@
+"""Serving over MCP: three tools and the skills as resources, or one source's operations."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, unquote
+
+import anyio
+import anyio.to_thread
+import mcp_types as types
+from mcp import MCPError
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+
+import skiff
+from skiff.base.errors import NotFoundError, SkiffError
+from skiff.commands.mcp_tools import INSTRUCTIONS, command_line, tool_list
+from skiff.mcp_server.commands import Commands, failure
+from skiff.mcp_server.direct import DirectTool, direct_tools
+from skiff.mcp_server.pipes import Output, input_lines
+from skiff.operations.names import did_you_mean
+from skiff.sources.mcp.messages import keep_digits
+
+if TYPE_CHECKING:
+    from skiff.base.context import Args, Context
+
+_PAGE = 500
+
+
+def _refusal(error: SkiffError) -> MCPError:
+    code = types.INVALID_PARAMS if error.status == 2 else types.INTERNAL_ERROR
+    return MCPError(code, error.message + (error.hint and f"; {error.hint}"))
+
+
+def _gateway(commands: Commands, read_only: bool) -> Server[Any]:
+    async def list_tools(_: object, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult.model_validate({"tools": tool_list(read_only=read_only)})
+
+    async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            return await commands.result(command_line(params.name, params.arguments or {}))
+        except SkiffError as error:
+            return failure(error)
+
+    async def list_skills(_: object, params: types.PaginatedRequestParams | None) -> types.ListResourcesResult:
+        cursor = (params and params.cursor) or "0"
+        if not cursor.isdecimal():
+            raise MCPError(types.INVALID_PARAMS, "unknown cursor")
+        try:
+            skills = [item for item in await commands.data("list") if item["kind"] == "skill"][int(cursor) :]
+        except SkiffError as error:
+            raise _refusal(error) from None
+        resources = [
+            types.Resource(
+                uri=f"skill://{quote(skill['name'], safe='')}/SKILL.md",
+                name=skill["name"],
+                description=skill["description"],
+                mime_type="text/markdown",
+            )
+            for skill in skills[:_PAGE]
+        ]
+        return types.ListResourcesResult(
+            resources=resources, next_cursor=str(int(cursor) + _PAGE) if skills[_PAGE:] else None
+        )
+
+    async def read_skill(_: object, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+        name = unquote(params.uri.removeprefix("skill://").removesuffix("/SKILL.md").rstrip("/"))
+        try:
+            if not params.uri.startswith("skill://") or name.startswith(("@", "/")):
+                raise NotFoundError(f"there is no resource {params.uri[:200]}")
+            skill = await commands.data("load", "--", name)
+        except SkiffError as error:
+            raise _refusal(error) from None
+        contents = types.TextResourceContents(uri=params.uri, mime_type="text/markdown", text=skill["body"])
+        return types.ReadResourceResult(contents=[contents])
+
+    return Server(
+        "skiff",
+        version=skiff.__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_resources=list_skills,
+        on_read_resource=read_skill,
+    )
+
+
+def _one_source(ctx: Context, commands: Commands, source: str) -> Server[Any]:
+    tools: dict[str, DirectTool] = {}
+
+    async def refresh() -> None:
+        nonlocal tools
+        tools = await anyio.to_thread.run_sync(direct_tools, ctx, source, await commands.operations(source))
+
+    async def list_tools(_: object, params: object) -> types.ListToolsResult:
+        try:
+            await refresh()
+        except SkiffError as error:
+            raise _refusal(error) from None
+        return types.ListToolsResult.model_validate({"tools": [tool.definition for tool in tools.values()]})
+
+    async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            if params.name not in tools:
+                await refresh()
+            if params.name not in tools:
+                raise NotFoundError(f"there is no tool named {params.name[:80]}", did_you_mean(params.name, tools))
+            tool = tools[params.name]
+            address = {"source": source, "name": tool.source_name}
+            return await commands.result(
+                command_line("call", address | {"arguments": tool.arguments(params.arguments or {})})
+            )
+        except SkiffError as error:
+            return failure(error)
+
+    return Server(source, version=skiff.__version__, on_list_tools=list_tools, on_call_tool=call_tool)
+
+
+def build(ctx: Context, args: Args) -> Server[Any]:
+    commands = Commands(ctx, read_only=args["read-only"])
+    return _one_source(ctx, commands, args["source"]) if args["source"] else _gateway(commands, args["read-only"])
+
+
+def serve(ctx: Context, args: Args) -> None:
+    async def run() -> None:
+        keep_digits()
+        server = build(ctx, args)
+        async with stdio_server(input_lines(), Output()) as (incoming, outgoing):  # type: ignore[arg-type]
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(run)

@@ -1,0 +1,242 @@
+"""From the flags after a tool's name to its arguments. Values convert by schema only."""
+
+from __future__ import annotations
+
+from skiff.base import jsonio, limits
+from skiff.base.errors import UsageError
+from skiff.base.text import one_line
+from skiff.operations import names
+from skiff.operations.checking import check, unknown_argument, wrong_value
+from skiff.operations.keywords import item_at, property_of, type_of, types_of
+from skiff.operations.schemas import alternatives, fields
+from skiff.operations.values import decimal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+    from typing import Any
+
+    from skiff.operations.operation import Operation, Schema
+
+    Path = tuple[str, ...]
+
+# skiff's own options that also work after the tool's name, and whether each takes a value.
+TRAILING_OPTIONS = {"help": False, "json": False, "agent": False, "stdin": False, "dry-run": False, "args": True}
+_BOOLEANS = {"true": True, "false": False}
+_NOTHING: Any = object()
+
+
+def _kinds(operation: Operation, schema: Any) -> set[str]:
+    return {kind for plain in alternatives(operation, schema) for kind in types_of(plain) or ["any"]}
+
+
+def _one_spelling(given: str, known: Collection[str]) -> str | None:
+    found = names.spelled(given, known)
+    if len(found) > 1:
+        raise UsageError(f"{given} could mean {' or '.join(found)}; use the exact name")
+    return found[0] if found else None
+
+
+def _locate(operation: Operation, schema: Any, flag: str, top: bool = True) -> tuple[Path, Any] | None:
+    """The path and the schema of the parameter that a plain or dotted flag names."""
+    if flag.count(".") > limits.NESTING:
+        raise limits.too_deep("an argument")
+    properties, _ = fields(operation, schema)
+    if name := _one_spelling(flag, properties):
+        return (name,), properties[name]
+    for at in [at for at, letter in enumerate(flag) if letter == "."]:
+        name = _one_spelling(flag[:at], properties)
+        if name and _kinds(operation, properties[name]) & {"object", "any"}:
+            inner = _locate(operation, properties[name], flag[at + 1 :], top=False)
+            if inner:
+                return (name, *inner[0]), inner[1]
+    for plain in alternatives(operation, schema) if flag and not top else ():
+        is_map = not properties or "additionalProperties" in plain or "patternProperties" in plain
+        if is_map and "object" in (types_of(plain) or ["object"]) and (found := _locate_in_map(operation, plain, flag)):
+            return found
+    return None
+
+
+def _locate_in_map(operation: Operation, plain: Schema, flag: str) -> tuple[Path, Any] | None:
+    """The keys are the caller's to choose. A dot leads into a value, unless the map's values cannot be objects."""
+    whole = property_of(plain, flag)
+    kinds = _kinds(operation, whole)
+    for at in [at for at, letter in enumerate(flag) if letter == "."]:
+        holder = property_of(plain, flag[:at])
+        holder_kinds = _kinds(operation, holder)
+        if "object" in holder_kinds or "any" in holder_kinds & kinds:
+            if "" in flag.split("."):
+                return None
+            if inner := _locate(operation, holder, flag[at + 1 :], top=False):
+                return (flag[:at], *inner[0]), inner[1]
+    return ((flag,), whole) if kinds else None
+
+
+def _is_finite(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return all(map(_is_finite, value.values() if isinstance(value, dict) else value))
+    return not isinstance(value, float) or abs(value) < float("inf")
+
+
+def _fits(operation: Operation, schema: Schema, value: object) -> bool:
+    try:
+        check(operation, schema, value)
+    except UsageError:
+        return False
+    return True
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return jsonio.loads(text, exact=True)
+    except (ValueError, RecursionError):
+        return _NOTHING
+
+
+def convert(operation: Operation, schema: Any, text: str, where: str, position: int = 0) -> Any:
+    """`position` is how many items an array has been given already."""
+    options = alternatives(operation, schema)
+    kinds = _kinds(operation, schema)
+    digits = text.removeprefix("-")
+    parsed = int(text) if digits.isascii() and digits.isdigit() and len(text) < 4000 else _parsed(text)
+    kind = "" if parsed is _NOTHING or parsed in (float("inf"), float("-inf")) else type_of(parsed)
+    if kind in ("object", "array") and kinds & {kind, "any"}:
+        return parsed
+    strings = [
+        plain
+        for plain in options
+        if "string" in (types_of(plain) or ["string"]) and text in (plain.get("enum") or [text])
+    ]
+    # Text that could be of another type as well stays text, if it is good as that.
+    if strings and (kinds <= {"string", "any"} or any(_fits(operation, plain, text) for plain in strings)):
+        return text
+    if "boolean" in kinds and text.lower() in _BOOLEANS:
+        return _BOOLEANS[text.lower()]
+    if kind in kinds - {"string", "null"} or (kind == "integer" and "number" in kinds):
+        return parsed
+    if kind and isinstance(parsed, float) and "integer" in kinds and parsed.is_integer():
+        return int(decimal(parsed))
+    if kind == "null" and "null" in kinds and "array" not in kinds:
+        return None
+    items = [item_at(plain, position) for plain in options if "array" in types_of(plain)]
+    # What was meant as a JSON list, perhaps with its quotes eaten by a shell, must not be sent as one odd item.
+    bare = text.strip()
+    if items and not kind and bare[:1] == "[" and (bare[-1] == "]" or bare[1:2] in "\"'{"):
+        raise UsageError(f'{where} is not valid JSON; quote a list as \'["a","b"]\', or repeat the flag')
+    if items and not where.endswith("[][]"):
+        return [convert(operation, {"anyOf": items}, text, where + "[]")]
+    if strings:
+        return text  # for the checker to say what is wrong with it
+    if not kind and bare[:1] == "{" and "object" in kinds:
+        parse_json(text, where)
+    raise wrong_value(operation, schema, text, where.removesuffix("[]"))
+
+
+def parse_json(text: str | bytes, where: str) -> Any:
+    try:
+        value = jsonio.loads(text, exact=True)
+    except RecursionError:
+        raise limits.too_deep(where) from None
+    except ValueError as error:
+        raise UsageError(f"{where} is not valid JSON: {error}") from None
+    return value
+
+
+class Flags:
+    """The words after a tool's name, sorted into the tool's values and skiff's own options."""
+
+    def __init__(self, operation: Operation, words: list[str], skiff_options: Collection[str]) -> None:
+        self.operation = operation
+        self.values: dict[Path, Any] = {}
+        self.options: dict[str, Any] = {}
+        self._skiff_options = skiff_options
+        self._words = words[::-1]
+        while self._words:
+            self._read(self._words.pop())
+
+    def _read(self, word: str) -> None:
+        word = "--help" if word == "-h" else word
+        if not word.startswith("--") or word == "--":
+            raise UsageError(f"unexpected '{one_line(word, 60)}': a tool's arguments are given as --name VALUE")
+        flag, equals, inline = word[2:].partition("=")
+        given = inline if equals else None
+        schema = self.operation.schema
+        if found := _locate(self.operation, schema, flag):
+            self._set(*found, self._value(*found, flag, given))
+        elif flag.startswith("no-") and (found := _locate(self.operation, schema, flag[3:])):
+            if equals or "boolean" not in _kinds(self.operation, found[1]):
+                raise UsageError(f"--{flag} is only for a boolean, and takes no value")
+            self._set(*found, False)
+        elif flag in TRAILING_OPTIONS:
+            if TRAILING_OPTIONS[flag] and flag in self.options:
+                raise UsageError(f"--{flag} is given twice")
+            if equals and not TRAILING_OPTIONS[flag]:
+                raise UsageError(f"--{flag} takes no value")
+            self.options[flag] = self._text(flag, given) if TRAILING_OPTIONS[flag] else True
+        elif flag in self._skiff_options:
+            raise UsageError(f"--{flag} is an option of skiff's: move it before the tool's name")
+        else:
+            properties, _ = fields(self.operation, schema)
+            parent = flag.partition(".")[0]
+            nested = [f"{parent}.{name}" for name in fields(self.operation, properties.get(parent))[0]]
+            raise unknown_argument(flag, nested or list(properties), "--")
+
+    def _text(self, flag: str, given: str | None) -> str:
+        if given is not None:
+            return given
+        following = self._words[-1] if self._words else None
+        # A value may begin with dashes, but one that is itself a flag here means that the value was left out.
+        if following and following.startswith("--"):
+            name = following[2:].partition("=")[0]
+            spellings = {name, name.removeprefix("no-")}
+            if name in TRAILING_OPTIONS or any(
+                _locate(self.operation, self.operation.schema, one) for one in spellings
+            ):
+                raise UsageError(f"--{flag} needs a value; to pass '--{name}' itself, write --{flag}=--{name}")
+        if following is None:
+            raise UsageError(f"--{flag} needs a value")
+        return self._words.pop()
+
+    def _value(self, path: Path, schema: Any, flag: str, given: str | None) -> Any:
+        is_bare = given is None and (not self._words or self._words[-1].startswith("--"))
+        if is_bare and "boolean" in _kinds(self.operation, schema):
+            return True
+        position = len(earlier) if isinstance(earlier := self.values.get(path), list) else 0
+        return convert(self.operation, schema, self._text(flag, given), f"--{flag}", position)
+
+    def _set(self, path: Path, schema: Any, value: Any) -> None:
+        if path in self.values:
+            if "array" not in _kinds(self.operation, schema):
+                raise UsageError(f"--{'.'.join(path)} is given twice")
+            earlier, later = (part if isinstance(part, list) else [part] for part in (self.values[path], value))
+            value = earlier + later
+        self.values[path] = value
+
+    def arguments(self, base: Any) -> dict[str, Any]:
+        """The checked arguments: the JSON object `base`, with the flags' values over it."""
+        if not isinstance(base, dict):
+            raise UsageError(f"the arguments must be one JSON object, not {one_line(jsonio.dumps(base), 60)}")
+        properties, _ = fields(self.operation, self.operation.schema)
+        arguments: dict[str, Any] = {}
+        for given, value in base.items():
+            name = _one_spelling(given, properties) or given
+            if name in arguments:
+                raise UsageError(f"{name} is given twice")
+            arguments[name] = value
+        for path in sorted(self.values, key=len):
+            holder = arguments
+            for depth, step in enumerate(path[:-1], 1):
+                if not isinstance(self.values.get(path[:depth], {}), dict):
+                    raise UsageError(f"--{'.'.join(path[:depth])} is not an object, so it has no {path[depth]}")
+                holder[step] = dict(holder[step]) if isinstance(holder.get(step), dict) else {}
+                holder = holder[step]
+            holder[path[-1]] = self.values[path]
+        limits.check_nesting(arguments, "an argument")
+        if not _is_finite(arguments):
+            raise UsageError("an argument has a number that is too large")
+        try:
+            jsonio.dumps(arguments).encode()
+        except UnicodeError:
+            raise UsageError("an argument has text that is not valid UTF-8") from None
+        check(self.operation, self.operation.schema, arguments)
+        return arguments

@@ -1,0 +1,42 @@
+"""`--include`, `--exclude`, `--methods` and `--read-only`."""
+
+from __future__ import annotations
+
+from skiff.operations.names import kebab
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from skiff.operations.operation import Operation
+
+
+def _split(values: list[str]) -> list[str]:
+    return [part.strip() for value in values for part in value.split(",") if part.strip()]
+
+
+class Filter:
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self.include, self.exclude, methods = (
+            _split(settings.get(key, [])) for key in ("include", "exclude", "methods")
+        )
+        self._is_limited = bool(settings.get("include"))  # even to no name at all
+        self.read_only = bool(settings.get("read-only"))
+        self.methods = {method.upper() for method in methods}
+
+    def excludes(self, name: str) -> bool:
+        return _matches(name, self.exclude)
+
+    def allows(self, operation: Operation) -> bool:
+        name, method = operation.name, operation.facts.get("method", "")
+        if (self.methods and method.upper() not in self.methods) or (self.read_only and not operation.read_only):
+            return False
+        return (not self._is_limited or _matches(name, self.include)) and not self.excludes(name)
+
+
+def _matches(name: str, globs: list[str]) -> bool:
+    if not globs:
+        return False
+    from fnmatch import fnmatchcase
+
+    return any(fnmatchcase(spelling, glob.lower()) for spelling in (name.lower(), kebab(name)) for glob in globs)

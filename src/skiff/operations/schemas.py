@@ -1,0 +1,138 @@
+"""Reading an operation's JSON Schema: references and composition."""
+
+from __future__ import annotations
+
+from skiff.operations.keywords import LOOSE, allows_nothing, required_of
+from skiff.operations.keywords import types_of as types_of  # completion takes it from here
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from skiff.operations.operation import Operation, Schema
+
+_SHARED = "#/$defs/"
+_MOST_STEPS = 200  # references and compositions followed for one schema; explosions end here
+_MOST_DEFINITIONS = 60
+_KEYWORD_TYPES = {
+    **dict.fromkeys(("properties", "patternProperties"), dict),
+    **dict.fromkeys(("required", "enum", "allOf", "anyOf", "oneOf"), list),
+}
+_NOT_PLAIN = {"$ref", "const", "not", *_KEYWORD_TYPES}
+
+
+def _unescape(step: str) -> str:
+    if "%" in step:
+        from urllib.parse import unquote
+
+        step = unquote(step)
+    return step.replace("~1", "/").replace("~0", "~")
+
+
+def _target(operation: Operation, reference: str) -> Any:
+    """What a reference points to. One that leads elsewhere is never fetched, and allows any value."""
+    node: Any = operation.schema if reference == "#" or reference.startswith("#/") else None
+    for step in map(_unescape, reference.split("/")[1:]):
+        if isinstance(node, list):
+            node = {str(at): item for at, item in enumerate(node)}
+        node = node.get(step) if isinstance(node, dict) else None
+    if node is None and reference.startswith(_SHARED):
+        node = operation.definition(_unescape(reference.removeprefix(_SHARED)))
+    return {LOOSE: True} if node is None else node
+
+
+def _loose(options: list[Schema]) -> list[Schema]:
+    return [plain | {LOOSE: True} for plain in options]
+
+
+def _both(found: list[Schema], options: list[Schema]) -> list[Schema]:
+    """The choices that fit one of each list."""
+    if found == [{}] or not options:
+        return options
+    if len(found) > 1 and len(found) * len(options) > _MOST_STEPS:
+        return _loose(found)
+    from skiff.operations.merging import merge
+
+    merged = [plain for base in found for option in options if (plain := merge(base, option)) is not None]
+    # Parts that leave no value at all were meant to override each other. Only the server knows which one does.
+    return _loose(found + options) if found and not merged else merged
+
+
+def _alternatives(operation: Operation, schema: Any, steps: list[int], followed: tuple[str, ...]) -> list[Schema]:
+    if allows_nothing(schema):
+        return []
+    if not isinstance(schema, dict):
+        return [{}]
+    if not schema.keys().isdisjoint(("$ref", "allOf", "anyOf", "oneOf")):
+        steps[0] -= 1
+        if steps[0] < 0 or schema.get("$ref") in followed:
+            return [{LOOSE: True}]
+    own: Schema = {key: value for key, value in schema.items() if isinstance(value, _KEYWORD_TYPES.get(key, object))}
+    if own.get("enum") == []:
+        del own["enum"]
+    parts = [[part] for part in own.pop("allOf", ())]
+    if "const" in own and "enum" in own:
+        parts.append([{"enum": [own.pop("const")]}])
+    elif "const" in own:
+        own["enum"] = [own.pop("const")]
+    if len(own.get("oneOf", ())) > 1:  # it is read as `anyOf`, since the choices of real specs overlap
+        own[LOOSE] = True
+    parts += [choices for key in ("oneOf", "anyOf") if (choices := own.pop(key, None))]
+    reference = own.pop("$ref", None)
+    found = [own]
+    if isinstance(reference, str):
+        found = _both(found, _alternatives(operation, _target(operation, reference), steps, (*followed, reference)))
+    for choices in parts:
+        options = [option for choice in choices for option in _alternatives(operation, choice, steps, followed)]
+        found = _both(found, options)
+    return found
+
+
+def alternatives(operation: Operation, schema: Any) -> list[Schema]:
+    """The schema as a choice between plain ones; none if it allows nothing.
+
+    They have no reference, `anyOf` or `oneOf` at their top, and an `allOf` only for what `merge` leaves there.
+    """
+    if isinstance(schema, dict) and schema.keys().isdisjoint(_NOT_PLAIN):
+        return [schema]
+    return _alternatives(operation, schema, [_MOST_STEPS], ())
+
+
+def fields(operation: Operation, schema: Any) -> tuple[dict[str, Any], set[str]]:
+    """Each property that any alternative declares or requires, and those that all of them require."""
+    options = [plain for plain in alternatives(operation, schema) if "object" in (types_of(plain) or ["object"])]
+    declared: dict[str, list[Any]] = {}
+    for plain in options:
+        for name, inner in plain.get("properties", {}).items():
+            if not allows_nothing(inner) and inner not in declared.setdefault(name, []):
+                declared[name].append(inner)
+    required = [required_of(plain) for plain in options]
+    properties = {name: each[0] if len(each) == 1 else {"anyOf": each} for name, each in declared.items()}
+    properties |= {name: {} for names in required for name in names if name not in properties}
+    return properties, set.intersection(*map(set, required)) if required else set()
+
+
+def _shared_references(node: Any) -> list[str]:
+    found, pending = [], [node]
+    for item in pending:
+        if isinstance(item, dict):
+            if isinstance(reference := item.get("$ref"), str) and reference.startswith(_SHARED):
+                found.append(_unescape(reference.removeprefix(_SHARED)))
+            pending += item.values()
+        elif isinstance(item, list):
+            pending += item
+    return found
+
+
+def self_contained(operation: Operation, schema: Schema) -> Schema:
+    """The schema with the catalog's definitions that it uses. The farthest of a great many are only named."""
+    own = schema.get("$defs")
+    definitions = dict(own) if isinstance(own, dict) else {}
+    added = 0
+    pending = _shared_references(schema)
+    for name in pending:
+        if name not in definitions and (definition := operation.definition(name)) is not None:
+            added += 1
+            definitions[name] = definition if added <= _MOST_DEFINITIONS else {"title": name}
+            pending += _shared_references(definitions[name])
+    return schema | {"$defs": definitions} if added else schema

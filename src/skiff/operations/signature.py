@@ -1,0 +1,90 @@
+"""Schemas in few tokens: `path: str, edits: {oldText: str, newText: str}[], dryRun?: bool`."""
+
+from __future__ import annotations
+
+from skiff.base import jsonio
+from skiff.base.text import one_line
+from skiff.operations.keywords import types_of
+from skiff.operations.schemas import alternatives, fields
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from skiff.operations.operation import Operation, Schema
+
+_WORDS = {"string": "str", "integer": "int", "number": "num", "boolean": "bool", "null": "null"}
+_LINE_LENGTH = 170
+_SHORT_TYPE = 48
+
+
+def _joined(parts: list[str], separator: str, most: int) -> str:
+    return separator.join(parts if len(parts) <= most else [*parts[:most], f"+{len(parts) - most}"])
+
+
+def _object_text(operation: Operation, plain: Schema, depth: int, most: int) -> str:
+    properties, required = fields(operation, plain)
+    if not properties or depth <= 0:
+        # x-type is a GraphQL type's name, by which --describe can open it.
+        return f"{plain.get('x-type', '')}{{…}}" if properties else str(plain.get("x-type", "object"))
+    names = sorted(properties, key=lambda name: name not in required)
+    shown = [
+        f"{name}{'' if name in required else '?'}: {type_text(operation, properties[name], depth - 1, most)}"
+        for name in names[:most]
+    ]
+    return "{" + _joined(shown + names[most:], ", ", most) + "}"
+
+
+def _choices(operation: Operation, schema: Any, depth: int, most: int, lists: int = 3) -> list[str]:
+    found = []
+    for plain in alternatives(operation, schema)[: most + 1]:
+        if plain.get("enum"):
+            found += [jsonio.dumps(value) for value in plain["enum"]]
+            continue
+        for kind in types_of(plain) or ["any"]:
+            if kind == "object":
+                found.append(_object_text(operation, plain, depth, most))
+            elif kind == "array" and lists and isinstance(fixed := plain.get("prefixItems", plain.get("items")), list):
+                parts = ["|".join(_choices(operation, part, depth, most, lists - 1)) for part in fixed[:most]]
+                found.append(f"[{_joined(parts + fixed[most:], ', ', most)}]")
+            elif kind == "array":
+                items = _choices(operation, plain.get("items"), depth, most, lists - 1) if lists else ["…"]
+                found.append(f"({_joined(items, '|', most)})[]" if len(items) > 1 else f"{items[0]}[]")
+            else:
+                is_file = kind == "string" and plain.get("format") == "binary"
+                found.append("file" if is_file else _WORDS.get(kind) or str(plain.get("x-type", kind)))
+    return [choice for choice in dict.fromkeys(found) if choice != "null"] or ["null" if found else "nothing"]
+
+
+def type_text(operation: Operation, schema: Any, depth: int, most: int) -> str:
+    """A type with objects opened `depth` levels down, and `most` fields or choices shown of each."""
+    return _joined(_choices(operation, schema, depth, most), "|", most)
+
+
+def fitted_type(operation: Operation, schema: Any, length: int) -> str:
+    """The most detailed form of a type that fits in `length` characters, else the barest."""
+    text = type_text(operation, schema, 0, 3)
+    if "…" in text or "+" in text:
+        for depth, most in ((0, 6), (1, 6), (1, 12), (1, 60), (2, 60), (3, 60), (4, 60), (6, 500)):
+            fuller = type_text(operation, schema, depth, most)
+            if len(fuller) > length:
+                break
+            text = fuller
+            if "…" not in text and "+" not in text:
+                break
+    return text
+
+
+def signature(operation: Operation, length: int = _LINE_LENGTH) -> str:
+    """All required parameters, then the optional ones that fit in `length`, then a count of the rest."""
+    properties, required = fields(operation, operation.schema)
+    parts: list[str] = []
+    for name in sorted(properties, key=lambda name: name not in required):
+        kind = fitted_type(operation, properties[name], _SHORT_TYPE * (2 if name in required else 1))
+        part = f"{name}{'' if name in required else '?'}: {kind}"
+        length -= len(part) + 2
+        if length < 0 and name not in required:
+            parts.append(f"+{len(properties) - len(parts)} more")
+            break
+        parts.append(part)
+    return one_line(f"({', '.join(parts)})", 700)

@@ -1,0 +1,90 @@
+"""Writing a result to a private file: in the cache, or else in the runtime folder."""
+
+from __future__ import annotations
+
+import os
+from itertools import chain
+
+from skiff.base import files, places
+from skiff.base.errors import SkiffError
+from skiff.base.limits import MEGABYTE
+from skiff.base.places import is_private
+from skiff.base.streams import write_all
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from io import FileIO
+
+    from skiff.base.context import Context
+
+KEPT_BYTES = 512 * MEGABYTE
+_KEPT_SECONDS = 24 * 3600
+
+
+class UnsavedError(SkiffError):
+    """No folder would take the result. `chunks` still gives all of it."""
+
+    def __init__(self, message: str, chunks: Iterator[bytes]) -> None:
+        super().__init__(message, "set SKIFF_CACHE_DIR to a writable folder")
+        self.chunks = chunks
+
+
+def _folders(ctx: Context) -> tuple[str, str]:
+    return f"{ctx.cache_dir}/spool", f"{places.runtime_dir(ctx.env)}/spool"
+
+
+def is_spool(ctx: Context, folder: str) -> bool:
+    cached, spare = _folders(ctx)
+    # The runtime folder may be in /tmp, where anyone could have made it first.
+    return folder == cached or (folder == spare and is_private(os.path.dirname(spare)))
+
+
+def _unnamed(ctx: Context, folder: str) -> FileIO:
+    """A file without a name, so that nothing is left however the process ends."""
+    files.private_folder(os.path.dirname(folder))
+    if not is_spool(ctx, folder):
+        raise PermissionError(0, "it is not private")
+    files.prune(files.private_folder(folder), seconds=_KEPT_SECONDS, size=KEPT_BYTES)
+    try:
+        descriptor = os.open(folder, os.O_RDWR | getattr(os, "O_TMPFILE", 0), 0o600)
+    except OSError:  # only Linux has these, and not on every file system
+        draft = f"{folder}/.{os.urandom(6).hex()}.tmp"
+        descriptor = os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600)
+        files.remove(draft)
+    return open(descriptor, "r+b", buffering=0)
+
+
+def _read_back(file: FileIO, size: int) -> Iterator[bytes]:
+    for start in range(0, size, MEGABYTE):
+        yield os.pread(file.fileno(), min(MEGABYTE, size - start), start)
+
+
+def _name(file: FileIO, size: int, path: str) -> None:
+    try:
+        # Given a descriptor, Python calls linkat, which alone follows this link.
+        os.link(f"/proc/self/fd/{file.fileno()}", path, src_dir_fd=file.fileno())
+    except OSError:
+        files.write_atomically(path, _read_back(file, size), durable=False)
+
+
+def save(ctx: Context, chunks: Iterable[bytes], extension: str) -> str:
+    """The new file's path. `chunks` are read only once, so what a full disk has taken is read back for the next."""
+    rest, reasons = iter(chunks), []
+    for folder in _folders(ctx):
+        file, size, unwritten = None, 0, b""
+        try:
+            file = _unnamed(ctx, folder)
+            ctx.resources.open[file] = file  # closed with the command at the latest
+            for unwritten in rest:
+                write_all(file.fileno(), unwritten)
+                size += len(unwritten)
+            unwritten = b""
+            _name(file, size, path := f"{folder}/{os.urandom(6).hex()}{extension}")
+            ctx.resources.open.pop(file).close()
+            return path
+        except OSError as error:
+            reasons.append(f"{folder} ({error.strerror})")
+            if file:
+                rest = chain(_read_back(file, size), [unwritten], rest)
+    raise UnsavedError(f"cannot save the result in {' or '.join(reasons)}", rest)

@@ -1,0 +1,133 @@
+"""Writing catalogs to the index, and dropping those that nobody asks for any more."""
+
+from __future__ import annotations
+
+import time
+
+from skiff.base.text import digest, first_sentence
+from skiff.operations.names import kebab
+from skiff.operations.operation import Operation
+from skiff.operations.schemas import fields
+from skiff.operations.signature import signature
+from skiff.search import indexing
+from skiff.search.database import as_key, pack
+from skiff.search.stored_catalogs import DEFINITION, NAMES, SPELLING, VOCABULARY, StoredCatalog, id_range
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from skiff.operations.operation import Catalog
+    from skiff.search.database import Database
+
+_UNSAVED_SECONDS = 7 * 24 * 3600
+_MOST_UNSAVED = 20
+_MOST_FOLDERS = 20  # of one source
+_MOST_FIELDS = 30
+
+
+def _parameter_text(operation: Operation) -> str:
+    parts = []
+    for name, schema in fields(operation, operation.schema)[0].items():
+        parts.append(name)
+        if isinstance(schema, dict):
+            if isinstance(about := schema.get("description"), str):
+                parts.append(about[:200])
+            if isinstance(choices := schema.get("enum"), list):
+                parts += [choice for choice in choices[:30] if isinstance(choice, str)]
+    return " ".join(parts)
+
+
+def _field_names(operation: Operation, schema: Any, depth: int) -> list[str]:
+    if not depth or not isinstance(schema, dict):
+        return []
+    result = Operation("", "", operation.facts["outputSchema"], definition=operation.definition)
+    properties = list(fields(result, schema.get("items", schema))[0].items())[:_MOST_FIELDS]
+    return [name for field, inner in properties for name in (field, *_field_names(operation, inner, depth - 1))]
+
+
+def _empty(db: Database, catalog: int) -> None:
+    which = "BETWEEN {} AND {}".format(*id_range(catalog))
+    indexing.remove(db, which)
+    db.execute(f"DELETE FROM operations WHERE id {which}")
+    db.execute("DELETE FROM parts WHERE catalog = ?", catalog)
+
+
+def _drop(db: Database, catalog: int) -> None:
+    _empty(db, catalog)
+    db.execute("DELETE FROM catalogs WHERE id = ?", catalog)
+
+
+def _id(db: Database, key: str) -> int:
+    return int(db.value("SELECT id FROM catalogs WHERE key = ?", as_key(key)) or 0)
+
+
+def _folders(db: Database, key: str) -> list[int]:
+    """The ids of a source's catalogs for single folders, the newest first."""
+    sql = "SELECT id FROM catalogs WHERE key BETWEEN ? AND ? ORDER BY fetched DESC"
+    return [id for (id,) in db.execute(sql, as_key(f"{key} "), as_key(f"{key}!"))]
+
+
+def remove(db: Database, key: str) -> None:
+    def drop_all() -> None:
+        for id in filter(None, [_id(db, key), *_folders(db, key)]):
+            _drop(db, id)
+
+    if _id(db, key) or _folders(db, key):
+        db.write(drop_all)
+
+
+def expire(db: Database) -> None:
+    """Drop the catalogs of unsaved sources that are old, or too many. Call it inside `db.write`."""
+    rows = db.execute("SELECT id, fetched FROM catalogs WHERE substr(key, 1, 1) != ? ORDER BY fetched DESC", b"@")
+    for newer, (catalog, fetched) in enumerate(rows.fetchall()):
+        if newer >= _MOST_UNSAVED or time.time() - fetched > _UNSAVED_SECONDS:
+            _drop(db, catalog)
+
+
+def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, owner: str) -> StoredCatalog:
+    # All that takes time is done before the index is locked.
+    operations = catalog.operations
+    batch = indexing.Batch(is_catalog=True)
+    name, _, folder = key.partition(" ")
+    # A query may name the source, by the user's name for it or its own.
+    source_name, source_title = name[1:] if name.startswith("@") else "", first_sentence(catalog.description)[:60]
+    rows = []
+    prominent: list[str] = []
+    spellings: dict[str, list[int]] = {}
+    places = [2 * at + bool(op.read_only) for at, op in enumerate(operations)]
+    for at, op in zip(places, operations, strict=True):
+        op.definition = catalog.definitions.get
+        entry = op.name, signature(op), op.description
+        returned = op.returns or " ".join(_field_names(op, op.facts.get("outputSchema"), 2))
+        details = f"{_parameter_text(op)} {source_title}"
+        batch.add(at, entry, op.name, op.description, f"{op.keywords} {source_name}", details, returned)
+        if op.facts.get("deprecated"):
+            batch.deprecated.add(at)
+        prominent += op.name, first_sentence(op.description), op.keywords
+        rows.append(pack((op.name, op.description, op.schema, op.read_only, op.keywords, op.facts, op.invoke)))
+        spellings.setdefault(kebab(op.name), []).append(at)
+    spellings |= {op.name: [at] for at, op in zip(places, operations, strict=True)}
+    vocabulary = indexing.vocabulary(prominent)
+    parts = [(NAMES, b"", pack([op.name for op in operations])), (VOCABULARY, b"", pack(vocabulary))]
+    parts += [(DEFINITION, as_key(name), pack(value)) for name, value in catalog.definitions.items()]
+    parts += [(SPELLING, as_key(spelling), pack(found)) for spelling, found in spellings.items()]
+    outline = folder and digest([(op.name, op.schema) for op in operations])
+    about = pack((catalog.description, catalog.state, catalog.files, catalog.ttl, owner, outline))
+    row = time.time(), 0, len(operations), about
+
+    def write() -> int:
+        if id := _id(db, key):
+            _empty(db, id)
+        db.execute("REPLACE INTO catalogs VALUES (?, ?, ?, ?, ?, ?, ?)", id or None, as_key(key), fingerprint, *row)
+        id = _id(db, key)
+        first = id_range(id)[0]
+        expire(db)
+        for old in _folders(db, name)[_MOST_FOLDERS:]:
+            _drop(db, old)
+        db.execute_many(f"INSERT INTO operations VALUES (? + {first}, ?)", list(zip(places, rows, strict=True)))
+        db.execute_many("INSERT INTO parts VALUES (?, ?, ?, ?)", [(id, *part) for part in parts])
+        batch.store(db, first)
+        return id
+
+    return StoredCatalog(db.write(write), *row)

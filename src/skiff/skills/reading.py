@@ -1,0 +1,133 @@
+"""One skill, for an agent to follow: its body, a section of it, and the files beside it."""
+
+from __future__ import annotations
+
+import os
+
+from skiff.base.errors import NotFoundError
+from skiff.search.database import CATALOG_BITS, unpack, with_index
+from skiff.search.words import plain_name
+from skiff.skills import skill_file
+from skiff.skills.library import Report, View
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skiff.base.context import Context
+
+    Located = tuple[str, str, str]  # name, description, path
+
+_MOST_FILES = 40
+_DEEPEST = 4
+
+
+def _offered(view: View, name: str) -> Located | None:
+    sql = "SELECT id, entry FROM items WHERE name = ? AND id < ?"
+    for id, data in view.db.execute(sql, plain_name(name), 1 << CATALOG_BITS).fetchall():
+        entry: Located = unpack(data)
+        if view.offered[id - 1 : id] == b"\1" and entry[0] == name:
+            view.confirm(id, entry[2])
+            return entry
+    return None
+
+
+def _among_all(view: View, name: str) -> Located | None:
+    """An opted-out skill, for a person who names it; or the one skill meant by another case, or without its plugin."""
+    report = Report(view)
+    found = [skill for skill in (report.offered if view.ctx.remote else report.skills) if skill.name == name]
+    found = found or [skill for skill in report.offered if name.lower() in _aliases(skill.name.lower())]
+    return (found[0].name, found[0].description, found[0].path) if len(found) == 1 else None
+
+
+def _aliases(name: str) -> tuple[str, str]:
+    return name, name.partition(":")[2] or name
+
+
+def locate(ctx: Context, name: str) -> Located | None:
+    """The skill with this name. Notes any other of that name which it hides."""
+
+    def find(view: View) -> tuple[Located | None, list[tuple[str, str, str]]]:
+        shadowed = view.column("remarks")[2]
+        return _offered(view, name), shadowed
+
+    found, shadowed = with_index(ctx, lambda db: View(ctx, db).consult(find))
+    found = found or with_index(ctx, lambda db: View(ctx, db).consult(lambda v: _among_all(v, name), thorough=True))
+    for rival, loser, winner in shadowed:
+        if found and rival == found[0]:
+            ctx.note(f"{rival}: {winner} hides {loser}")
+    return found
+
+
+def body(path: str) -> str:
+    return skill_file.split(skill_file.read_text(path))[1]
+
+
+def files_beside(path: str) -> list[str]:
+    """The skill's other files, relative to its folder and shallowest first. A folder left unlisted ends in `/`."""
+    top, _, own = path.rpartition("/")
+    found: list[str] = []
+    pending = [""]
+    for folder in pending:
+        try:
+            with os.scandir(f"{top}/{folder}") as listing:
+                entries = sorted((entry.name, entry.is_dir(follow_symlinks=False)) for entry in listing)
+        except OSError:
+            continue
+        entries = [(folder + name, is_folder) for name, is_folder in entries if name[0] != "." and folder + name != own]
+        if folder and (len(found) + len(entries) > _MOST_FILES or folder.count("/") > _DEEPEST):
+            found.append(folder)
+            continue
+        for name, is_folder in entries:
+            if not is_folder:
+                found.append(name)
+            elif not name.endswith(("node_modules", "__pycache__")):
+                pending.append(f"{name}/")
+    return found if len(found) <= 2 * _MOST_FILES else [*found[:_MOST_FILES], "./"]
+
+
+def _headings(lines: list[str]) -> list[tuple[int, int, str]]:
+    """Each heading's line, level and title. A `#` in a code block is a comment."""
+    found = []
+    fence = ""
+    for at, line in enumerate(lines):
+        bare = line.strip()
+        if fence:
+            fence = "" if bare.startswith(fence) and not bare.strip(fence[0]) else fence
+        elif bare.startswith(("```", "~~~")) and "`" not in bare.lstrip("`"):
+            fence = bare[: len(bare) - len(bare.lstrip(bare[0]))]
+        elif line.startswith(("    ", "\t")):
+            continue
+        elif bare.lstrip("#")[:1] in (" ", "\t") and (level := len(bare) - len(bare.lstrip("#"))) <= 6:
+            title = bare[level:].strip()
+            found.append((at, level, title.rstrip("#").strip() if title.rstrip("#").endswith(" ") else title))
+        elif len(bare) > 2 and bare in ("=" * len(bare), "-" * len(bare)) and _is_lone_line(lines, at - 1):
+            found.append((at - 1, 1 if bare[0] == "=" else 2, lines[at - 1].strip()))
+    return found
+
+
+def _is_lone_line(lines: list[str], at: int) -> bool:
+    return at >= 0 and lines[at][:1].isalnum() and (at == 0 or not lines[at - 1].strip())
+
+
+def section(text: str, wanted: str) -> str:
+    """A heading and all under it. The title may be given in part, if that names one heading."""
+    lines = text.split("\n")
+    headings = _headings(lines)
+    exact, plain = wanted.strip().lstrip("#").strip().lower(), plain_name(wanted.lstrip("#"))
+    matches = (
+        [each for each in headings if each[2].lower() == exact]
+        or [each for each in headings if plain and plain_name(each[2]) == plain]
+        or [each for each in headings if plain and plain in plain_name(each[2])]
+    )
+    if len({plain_name(title) for _, _, title in matches}) != 1:
+        titles = "; ".join(dict.fromkeys(title for _, _, title in matches or headings))
+        problem = "several sections match" if matches else "no section is named"
+        raise NotFoundError(f"{problem} '{wanted[:80]}'", f"choose from: {titles}" if titles else "it has no headings")
+    starts = {start for start, _, _ in matches}  # a title may be used more than once
+    parts, opened, depth = [], 0, 0  # the line and level of the section being read; level 0 is none
+    for at, level, _ in [*headings, (len(lines), 1, "")]:
+        if level <= depth:
+            parts.append("\n".join(lines[opened:at]).rstrip() + "\n")
+            depth = 0
+        if not depth and at in starts:
+            opened, depth = at, level
+    return "\n".join(parts)

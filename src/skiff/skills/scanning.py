@@ -1,0 +1,218 @@
+"""Building a view: reading the files that changed, choosing between skills of one name, and indexing the chosen.
+
+The `skills` table has a row for each file ever read, whichever view it was for, so a file is read once.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from _blake2 import blake2b
+from itertools import count
+from typing import TYPE_CHECKING, NamedTuple
+
+from skiff.base.errors import SkiffError
+from skiff.search import indexing
+from skiff.search.database import CATALOG_BITS, as_key, pack, unpack
+from skiff.skills import configured, opt_outs, skill_file
+from skiff.skills.library import UNSETTLED, may_exist, sidecar
+from skiff.skills.walking import Findings, settled_stamp
+
+if TYPE_CHECKING:
+    from skiff.skills.library import View
+
+_MOST_VIEWS = 40
+
+
+class _Root(NamedTuple):
+    folder: str
+    host: str
+    project: str = ""  # or the plugin's folder: what someone other than the user may have written
+    plugin: str = ""
+
+
+class _File(NamedTuple):
+    """What was read from a file."""
+
+    path: str
+    problem: str
+    digest: bytes = b""
+    name: str = ""
+    description: str = ""
+    opted_out: bool = False
+    tags: str = ""
+
+
+class _Found(NamedTuple):
+    id: int
+    file: _File
+    root: _Root
+    opted_out: bool
+
+
+def _reason(error: SkiffError, path: str) -> str:
+    return error.message.replace(f"cannot read {path}: ", "").replace(path, "it")
+
+
+class _Scan:
+    def __init__(self, view: View, force: bool) -> None:
+        self.view, self.db, self.ctx = view, view.db, view.ctx
+        self.force = force
+        self.findings = Findings()
+        self.stamps: dict[str, int] = {}
+        self.sidecars: dict[str, int] = {}
+        self.rows = {key: rest for key, *rest in self.db.execute("SELECT key, id, stamp, value FROM skills")}
+        self.unseen = set(self.rows)
+        taken = {id for id, _, _ in self.rows.values()}
+        self.free_ids = (id for id in count(1) if id not in taken)
+        self.documents: dict[int, skill_file.Document] = {}  # of the files read in this scan
+        self.files_read = 0
+        self.outdated: list[int] = []  # the ids of files that have changed or gone
+
+    def roots(self) -> list[_Root]:
+        """Lowest precedence first."""
+        standard = [_Root(*root) for root in self.view.roots]
+        own = [_Root(folder, "custom") for folder in configured.own_roots(self.ctx, self.findings)]
+        if self.ctx.env.get("SKIFF_SKILLS_PATH"):
+            return standard
+        plugins = []
+        for folder, name in configured.plugin_roots(self.ctx, self.findings):
+            self.findings.watch(folder)
+            plugins += [_Root(folder, "claude-code", os.path.dirname(folder), name)] if os.path.isdir(folder) else []
+        users = [root for root in standard if not root.project]
+        # In the home folder, the user's roots would otherwise count as a project's too.
+        known = {os.path.realpath(root.folder) for root in users}
+        projects = [root for root in standard if root.project and os.path.realpath(root.folder) not in known]
+        return [*plugins, *users, *own, *projects]
+
+    def read(self, id: int, path: str, plugin: str) -> _File:
+        self.files_read += 1
+        try:
+            text = skill_file.read_text(path)
+        except SkiffError as error:
+            return _File(path, _reason(error, path))
+        read = self.documents[id] = skill_file.Document(text, os.path.basename(os.path.dirname(path)))
+        if not read.description:
+            return _File(path, "it has neither a description nor any text")
+        digest = blake2b(text.encode(), digest_size=16).digest()
+        name = f"{plugin}:{read.name}" if plugin else read.name
+        return _File(path, "", digest, name, read.description, read.opted_out, read.tags)
+
+    def file(self, path: str, plugin: str) -> tuple[int, _File]:
+        """A file's id and contents, from its row if that is current."""
+        key = as_key(f"{plugin}:{path}")
+        self.unseen.discard(key)
+        stamp = self.stamps.setdefault(path, settled_stamp(path))
+        id, old_stamp, value = self.rows.get(key) or (next(self.free_ids), None, None)
+        old = _File(*unpack(value)) if value else None
+        if old and stamp == old_stamp and stamp != UNSETTLED and not self.force:
+            return id, old
+        new = self.read(id, path, plugin)
+        if old and (new != old or self.force):
+            self.outdated.append(id)
+        self.rows[key] = [id, stamp, pack(tuple(new))]
+        self.db.execute("REPLACE INTO skills (key, id, stamp, value) VALUES (?, ?, ?, ?)", key, *self.rows[key])
+        return id, new
+
+    def forget_outdated(self) -> None:
+        for key in self.unseen:
+            id, _, value = self.rows[key]
+            if not os.path.lexists(unpack(value)[0]):
+                self.db.execute("DELETE FROM skills WHERE id = ?", id)
+                self.outdated.append(id)
+        if self.outdated:
+            indexing.remove(self.db, f"IN ({','.join(map(str, self.outdated))})")
+        # Other views may rest on those rows. Making one again reads no file.
+        kept = 0 if self.outdated else _MOST_VIEWS
+        self.db.execute("DELETE FROM views WHERE rowid NOT IN (SELECT rowid FROM views ORDER BY 1 DESC LIMIT ?)", kept)
+
+    def sidecar_opts_out(self, path: str) -> bool:
+        if not may_exist(path):
+            return False
+        self.sidecars[path] = settled_stamp(path)
+        try:
+            return opt_outs.sidecar_opts_out(skill_file.read_text(path))
+        except SkiffError as error:
+            self.findings.skip(path, f"{_reason(error, path)}, so its skill counts as opted out")
+            return True
+
+    def opts_out_beside(self, path: str) -> bool:
+        """A link to a skill does not shed the sidecar that the real file has."""
+        beside = [sidecar(path)]
+        if os.path.islink(path):
+            beside.append(sidecar(os.path.realpath(path)))
+            self.findings.watch(beside[-1])
+        verdicts = [self.sidecar_opts_out(each) for each in beside]
+        return any(verdicts)
+
+    def collect(self, roots: list[_Root]) -> dict[str, list[_Found]]:
+        """The files that claim each name, the one that wins last."""
+        disabled = configured.disabled_in_codex(self.ctx, self.findings)
+        claims: dict[str, list[_Found]] = {}
+        for root in roots:
+            for path in reversed(self.findings.walk(root.folder, root.project)):
+                id, file = self.file(path, root.plugin)
+                if file.problem:
+                    self.findings.skip(path, file.problem)
+                    continue
+                aliases = [file.name, *map(os.path.realpath, (path, os.path.dirname(path)))] if disabled else []
+                opted_out = self.opts_out_beside(path) or file.opted_out or not disabled.isdisjoint(aliases)
+                claims.setdefault(file.name, []).append(_Found(id, file, root, opted_out))
+        return claims
+
+    def index(self, offered: list[_Found]) -> None:
+        indexed = {id for (id,) in self.db.execute("SELECT id FROM items WHERE id < ?", 1 << CATALOG_BITS)}
+        batch = indexing.Batch(is_catalog=False)
+        for id, file, root, _ in offered:
+            if id not in indexed:
+                if id not in self.documents:
+                    self.read(id, file.path, root.plugin)
+                read = self.documents.pop(id, None) or skill_file.Document("", "")
+                about = f"{file.description}\n\n{read.when_to_use}"
+                keywords = f"{file.tags} {read.title if read.title != read.name else ''}"
+                batch.add(id, (file.name, file.description, file.path), file.name, about, keywords, read.body)
+        batch.store(self.db)
+
+    def run(self) -> None:
+        began, roots = time.time(), self.roots()
+        chosen, shadowed = _choose(self.collect(roots))
+        offered = [found for found in chosen if not found.opted_out]
+        self.forget_outdated()
+        self.index(offered)
+        mask = bytearray(max((found.id for found in offered), default=0))
+        for found in offered:
+            mask[found.id - 1] = 1
+        skills = [
+            (file.name, file.description, file.path, opted_out, root.folder, root.host)
+            for _, file, root, opted_out in chosen
+        ]
+        row = (
+            (self.findings.watched, bytes(mask), len(self.stamps)),
+            (len(offered), sorted(self.findings.skipped.items()), shadowed),
+            indexing.vocabulary([f"{file.name} {file.description} {file.tags}" for _, file, _, _ in offered]),
+            (self.stamps, self.sidecars),
+            (skills, [root[:2] for root in roots]),
+        )
+        self.db.execute("REPLACE INTO views VALUES (?, ?, ?, ?, ?, ?, ?)", self.view.key, began, *map(pack, row))
+
+
+def _choose(claims: dict[str, list[_Found]]) -> tuple[list[_Found], list[tuple[str, str, str]]]:
+    """Each name's skill, and the different skills that those hide."""
+    chosen, shadowed = [], []
+    loose = {(name, rivals[-1].file.digest) for name, rivals in claims.items()}
+    for name, rivals in sorted(claims.items()):
+        winner = rivals[-1]
+        if winner.root.plugin and (name.partition(":")[2], winner.file.digest) in loose:
+            continue
+        copies = [each for each in rivals if each.file.digest == winner.file.digest]
+        chosen.append(winner._replace(opted_out=any(each.opted_out for each in copies)))
+        others = {each.file.digest: each.file.path for each in rivals if each not in copies}
+        shadowed += [(name, path, winner.file.path) for path in others.values()]
+    return chosen, shadowed
+
+
+def rescan(view: View, *, force: bool) -> int:
+    """Store the view afresh, and say how many files had to be read. Call it inside `db.write`."""
+    scan = _Scan(view, force)
+    scan.run()
+    return scan.files_read

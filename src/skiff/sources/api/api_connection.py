@@ -1,0 +1,244 @@
+"""The base of the OpenAPI and GraphQL connections. urllib3 is imported only once something is sent.
+
+A subclass builds a `Request` without credentials and hands it over:
+
+    def fetch(...):    document = self.fetch_spec(ctx, source, state.get("validators") if held else None)
+                       ...; self.pin(ctx, source, server)
+    def preview(...):  return self.show(ctx, source, request, server, schemes)
+    def call(...):     return self.send(ctx, source, request, server, schemes, call.options)
+
+`server` is the API's own absolute URL: the spec's top-level server, not an operation's. `--base-url` is allowed for
+here, so it may be left empty when there is one; `access.base_url(source)` gives that option's value.
+`schemes` are the security scheme objects that the operation accepts, best first.
+"""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import parse_qsl
+
+from skiff.base import limits
+from skiff.base.context import Resources
+from skiff.base.errors import AuthError, SourceError, UsageError
+from skiff.base.http.request import Credentials, Request
+from skiff.base.text import one_line
+from skiff.base.urls import origin
+from skiff.output.reply import Reply, Text
+from skiff.output.spans import whole
+from skiff.sources.api import access, media, pages, replies
+from skiff.sources.api.access import Access
+from skiff.sources.api.receiving import Receiver
+from skiff.sources.connection import Connection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from skiff.base.context import Args, Context
+    from skiff.base.http.sending import Response
+    from skiff.sources.api.access import Scheme
+    from skiff.sources.source import Source
+
+_SPEC_TYPES = "application/json, application/yaml;q=0.9, */*;q=0.8"
+_VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+
+
+class Document:
+    """A fetched spec, or a file that one refers to."""
+
+    def __init__(self, response: Response, private: bool = False) -> None:
+        self.data = replies.as_utf8(response, response.body or b"")
+        # Where it came from after redirects, as the base for relative addresses. It has no login or query to leak.
+        self.url = response.request.url.partition("?")[0]
+        # Plain data for Catalog.state, to pass to the next `fetch_spec`.
+        self.validators = {ask: response.headers[name] for name, ask in _VALIDATORS.items() if name in response.headers}
+        self.private = private  # it took the API's credentials; for Catalog.private
+
+
+def next_link(header: str) -> str:
+    """The address of a Link header's `rel="next"`."""
+    for address, parameters in re.findall(r'<([^<>]*)>((?:[^,"<]|"(?:[^"\\]|\\.)*"?)*)', header) if header else ():
+        for name, value in re.findall(r';\s*([\w*-]+)\s*=\s*("(?:[^"\\]|\\.)*"?|[^;]*)', parameters):
+            if name.lower() == "rel" and "next" in value.strip("\"' ").lower().split():
+                return str(address).strip()
+    return ""
+
+
+def _more(request: Request, response: Response, page: bytes, joined: bytes = b"", *, by_size: bool = True) -> str:
+    """Why the response seems to be a part of a list, though it has no next link."""
+    from skiff.sources.api.more import suggests_more
+
+    asked = dict(parse_qsl(request.url.partition("?")[2]))
+    if request.body and len(request.body) <= pages.GLANCE_BYTES and (sent := whole(request.body)):  # a search by POST
+        asked |= {name: span.data().decode("utf-8", "replace").strip('"') for name, span in sent.members().items()}
+    return suggests_more(page, response.headers, asked, joined=joined, by_size=by_size)
+
+
+def _mention_more(ctx: Context, request: Request, response: Response, reply: Reply, *, has_link: bool) -> None:
+    if has_link and request.resendable and isinstance(reply.content, Text) and not media.is_line_stream(response):
+        ctx.note("there are more pages; put --paginate before the tool's name to get them")
+    elif has_link:
+        ctx.note("there are more pages, which --paginate cannot follow for this call; --envelope shows the link")
+    elif isinstance(reply.content, Text) and len(reply.content.data) <= pages.GLANCE_BYTES:
+        reason = _more(request, response, reply.content.utf8(), by_size=False)
+        if reason:
+            ctx.note(f"there seem to be more pages: {reason}")
+
+
+def _read_spec(response: Response) -> None:
+    response.read(limits.SPEC_BYTES, "the spec")
+
+
+class ApiConnection(Connection):
+    pin = staticmethod(access.pin)
+
+    def __init__(self) -> None:
+        self._held = Resources()
+
+    def close(self) -> None:
+        self._held.close()
+
+    def _send(
+        self,
+        ctx: Context,
+        request: Request,
+        credentials: Credentials,
+        receive: Callable[[Response], object],
+    ) -> Response:
+        from skiff.base.http import sending
+
+        return sending.send(ctx, self._held.get("pool", sending.Pool), request, credentials, receive)
+
+    def exchange(
+        self,
+        ctx: Context,
+        source: Source,
+        request: Request,
+        granted: Access,
+        receive: Callable[[Response], object],
+    ) -> Response:
+        """Send a request with its credentials; once more with a new OAuth token if the API rejects the first."""
+        if granted.has_oauth and granted.token is None:
+            granted.log_in()
+        response = self._send(ctx, request, granted.credentials, receive)
+        # After a redirect, the 401 is not this request's: it may be a write that ran.
+        is_own = response.request is request or (request.resendable and response.request.origin == request.origin)
+        if response.status == 401 and granted.has_oauth and is_own and request.origin == granted.credentials.origin:
+            response.close()
+            granted.log_in()
+            response = self._send(ctx, request, granted.credentials, receive)
+        return response
+
+    def authorise(
+        self, ctx: Context, source: Source, request: Request, server: str, schemes: Sequence[Scheme] = ()
+    ) -> Access:
+        """The credentials that a request may have. Says so if it must go without some."""
+        self.pin(ctx, source, server or request.url)
+        granted = Access(ctx, source, request, server, schemes)
+        if granted.withheld:
+            ctx.note(granted.withheld)
+        return granted
+
+    def _spec_credentials(self, ctx: Context, source: Source) -> Credentials:
+        credentials = Credentials(origin(source.target) if "://" in source.target else "")
+        access.add_login(ctx, credentials, source.target)
+        access.add_headers(ctx, credentials, source.headers(source.settings.get("spec-header", [])))
+        return credentials
+
+    def _document(self, ctx: Context, source: Source, response: Response, private: bool = False) -> Document:
+        if response.status < 300:
+            return Document(response, private)
+        error = replies.failure(source, response).error
+        assert error
+        message = f"cannot fetch {response.request.url} ({one_line(ctx.redact(error.message), 300)})"
+        if response.status in (401, 403):
+            raise AuthError(message, "give the spec's host its credentials with --spec-header NAME:env:VAR")
+        raise SourceError(message, error.hint or "check the address")
+
+    def fetch_spec(self, ctx: Context, source: Source, validators: dict[str, str] | None = None) -> Document | None:
+        """The source's remote spec; None if `validators`, from the last Document, show that it is unchanged.
+
+        That says nothing of the files it refers to, so a spec in several files should pass none.
+        """
+        request = Request("GET", source.target, {"Accept": _SPEC_TYPES, **(validators or {})})
+        own = self._spec_credentials(ctx, source)
+        response, private = self._send(ctx, request, own, _read_spec), False
+        base = access.base_url(source)
+        if response.status in (401, 403) and response.request.origin == request.origin == origin(base or request.url):
+            # The spec's security schemes are not known yet, but the challenge may name one.
+            word = response.headers.get("www-authenticate", "").partition(" ")[0].lower()
+            schemes = [{"type": "http", "scheme": word}] if word in ("bearer", "basic") else []
+            granted = Access(ctx, source, request, request.url, schemes)
+            if granted.withheld:
+                ctx.note(granted.withheld)
+            access.add_headers(ctx, granted.credentials, own.headers)
+            if granted.has_oauth or granted.credentials.headers != own.headers:
+                response.close()
+                response, private = self.exchange(ctx, source, request, granted, _read_spec), True
+        if response.status == 304 and validators:
+            response.close()
+            return None
+        return self._document(ctx, source, response, private)
+
+    def fetch_reference(self, ctx: Context, source: Source, url: str) -> Document:
+        """An external `$ref`. It gets no API credentials, and `--spec-header` only at the spec's origin."""
+        request = Request("GET", url, {"Accept": _SPEC_TYPES})
+        response = self._send(ctx, request, self._spec_credentials(ctx, source), _read_spec)
+        return self._document(ctx, source, response)
+
+    def show(
+        self, ctx: Context, source: Source, request: Request, server: str, schemes: Sequence[Scheme] = ()
+    ) -> Reply:
+        """What `send` would send, with secrets masked: `{method, url, headers, body?}`."""
+        from skiff.sources.api.preview import preview
+
+        return preview(source, request, self.authorise(ctx, source, request, server, schemes))
+
+    def send(
+        self, ctx: Context, source: Source, request: Request, server: str, schemes: Sequence[Scheme], options: Args
+    ) -> Reply:
+        """Make a call, following its Link headers under `--paginate`. A 4xx or 5xx is a Reply with an error."""
+        granted = self.authorise(ctx, source, request, server, schemes)
+        receiver = Receiver(ctx, options, has_timeout=bool(source.timeout))
+        response = self.exchange(ctx, source, request, granted, receiver)
+        is_paging = pages.is_asked_for(options)
+        reply = replies.reply(source, response, receiver, raw="raw" in options)
+        if reply.error:
+            return reply
+        has_link = bool(next_link(response.headers.get("link", "")))
+        if not is_paging:
+            _mention_more(ctx, request, response, reply, has_link=has_link)
+            return reply
+        if not (request.resendable and isinstance(reply.content, Text)) or media.is_line_stream(response):
+            body = reply.content.utf8() if isinstance(reply.content, Text) else b""
+            reason = "it has a next link" if has_link else _more(request, response, body)
+            if reason and options.get("max-pages") == 1:
+                ctx.note("stopped after 1 page, and there are more")
+            elif reason:
+                reply.error = pages.unfollowed(reason)
+            return reply
+        from skiff.base.http.sending import follow
+
+        def mark(page: Response) -> str:
+            """The next page's absolute address."""
+            link = next_link(page.headers.get("link", "")) if page.status < 300 else ""
+            try:
+                return link and page.request.following(link).url
+            except UsageError:
+                return link  # refused when its turn comes, so that the pages before it are kept
+
+        def fetch(url: str) -> tuple[Reply, str]:
+            nonlocal response
+            following = follow(response.request, url)
+            if granted.credentials.origin and {following.origin, response.request.origin} != {request.origin}:
+                if granted.credentials:
+                    ctx.note(f"credentials do not follow a link between origins, so {following.origin} gets none")
+                granted.credentials.origin = ""
+            response = self.exchange(ctx, source, following, granted, receiver)
+            return replies.reply(source, response, receiver), mark(response)
+
+        def doubt(last: bytes, joined: bytes) -> str:
+            return _more(request, response, last, joined)
+
+        seen = (request.url, response.request.url)
+        return pages.paginate(ctx, options, (reply, mark(response)), fetch, seen=seen, doubt=doubt)

@@ -1,0 +1,49 @@
+"""What a response's Content-Type says of its body."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skiff.base.http.sending import Response
+
+_LINE_STREAMS = ("event-stream", "ndjson", "jsonl", "jsonlines", "json-seq", "stream+json")
+_TEXT_ENDINGS = ("json", "xml", "yaml", "toml", "javascript", "graphql", "sql", "www-form-urlencoded")
+
+
+def media_type(response: Response) -> str:
+    return response.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+def charset(response: Response) -> str:
+    parameters = response.headers.get("content-type", "").lower().split(";")[1:]
+    pairs = (parameter.partition("=") for parameter in parameters)
+    return next((value.strip(" \t\"'") for name, _, value in pairs if name.strip() == "charset"), "")
+
+
+def is_binary(response: Response) -> bool:
+    kind = media_type(response)
+    if not kind or kind.startswith("text/") or kind.endswith(_TEXT_ENDINGS + _LINE_STREAMS):
+        return False
+    # Some frameworks put a charset on everything, so it only speaks for the types that vendors make up.
+    return not (kind.startswith("application/vnd.") and charset(response) not in ("", "binary"))
+
+
+def is_line_stream(response: Response) -> bool:
+    return media_type(response).endswith(_LINE_STREAMS)
+
+
+def is_events(response: Response) -> bool:
+    return media_type(response).endswith("event-stream")
+
+
+def is_json(response: Response) -> bool:
+    return media_type(response).endswith("json") and not is_line_stream(response)
+
+
+def as_utf8(response: Response, data: bytes) -> bytes:
+    if (name := charset(response)) not in ("", "utf-8", "utf8", "us-ascii"):
+        try:
+            return data.decode(name, "replace").encode("utf-8", "replace")
+        except (LookupError, ValueError):
+            pass
+    return data

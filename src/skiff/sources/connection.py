@@ -1,0 +1,80 @@
+"""What each kind of source provides."""
+
+from __future__ import annotations
+
+import time
+
+from skiff.sources import identity
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from skiff.base.context import Args, Context
+    from skiff.operations.operation import Catalog, Operation
+    from skiff.output.reply import Reply
+    from skiff.sources.source import Source
+
+# By name, so that a run imports only the kind that it uses.
+KINDS = {
+    "mcp": ("skiff.sources.mcp.mcp_connection", "McpConnection"),
+    "mcp-stdio": ("skiff.sources.mcp.mcp_connection", "McpConnection"),
+    "spec": ("skiff.sources.openapi.openapi_connection", "OpenApiConnection"),
+    "graphql": ("skiff.sources.graphql.graphql_connection", "GraphQlConnection"),
+}
+
+
+class Call:
+    """One checked call."""
+
+    def __init__(self, operation: Operation, arguments: dict[str, Any], state: dict[str, Any], options: Args) -> None:
+        self.operation = operation
+        self.arguments = arguments
+        self.state = state  # the catalog's
+        self.options = options  # the command's input, for `fields`, `paginate` and `max-pages`
+
+
+class Connection:
+    """Holds what is worth keeping between calls, and connects only when first used.
+
+    In a session many threads share one, each with its own context and its own `Source` of the same identity.
+    """
+
+    catalog_changed = False  # the source has said that its tools are no longer the ones fetched
+    last_used = 0.0
+
+    @property
+    def runs_server(self) -> bool:
+        return False
+
+    def fetch(self, ctx: Context, source: Source, state: dict[str, Any], *, held: bool) -> Catalog | None:
+        """The catalog, given the last one's state. None, allowed only if that one is `held`, means unchanged."""
+        raise NotImplementedError
+
+    def preview(self, ctx: Context, source: Source, call: Call) -> Reply:
+        """What `call` would send, with secrets masked. Sends nothing."""
+        raise NotImplementedError
+
+    def call(self, ctx: Context, source: Source, call: Call) -> Reply:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        raise NotImplementedError
+
+
+class _Use:
+    """A command's hold on a connection, which is idle only from the command's end."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+
+    def close(self) -> None:
+        self.connection.last_used = time.monotonic()
+
+
+def connect(ctx: Context, source: Source) -> Connection:
+    ctx.deadline.set(source.timeout)
+    module, name = KINDS[source.kind]
+    kind: type[Connection] = getattr(__import__(module, fromlist=[name]), name)
+    connection = ctx.connections.get(identity.of_connection(source), kind)
+    return ctx.resources.get(connection, lambda: _Use(connection)).connection

@@ -1,0 +1,79 @@
+"""Reading a schema from an introspection result."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from skiff.base import limits
+from skiff.base.errors import SourceError
+from skiff.sources.graphql.model import Field, Schema, Type
+
+# Only what every server since 2015 knows: one unknown field would fail the whole query.
+QUERY = (
+    "query IntrospectionQuery { __schema { queryType { name } mutationType { name } types { kind name description"
+    " fields(includeDeprecated: true) { name description isDeprecated deprecationReason args { ...Input }"
+    " type { ...Reference } } inputFields { ...Input } enumValues(includeDeprecated: true) { name }"
+    " possibleTypes { name } } } }"
+    " fragment Input on __InputValue { name description defaultValue type { ...Reference } }"
+    " fragment Reference on __Type { kind name" + " ofType { kind name" * 7 + " }" * 8
+)
+_KINDS = {"OBJECT": "type", "INTERFACE": "interface", "UNION": "union", "ENUM": "enum", "INPUT_OBJECT": "input"}
+
+
+def _is_named(entry: Any) -> bool:
+    """Names are written into documents, so whatever has another kind of name is left out."""
+    name = entry.get("name") if isinstance(entry, dict) else None
+    return isinstance(name, str) and name.isascii() and name.isidentifier()
+
+
+def _entries(holder: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    return list(filter(_is_named, holder[key])) if isinstance(holder.get(key), list) else []
+
+
+def _text(entry: dict[str, Any], key: str) -> str:
+    return entry[key] if isinstance(entry.get(key), str) else ""
+
+
+def _reference(node: Any, depth: int = 0) -> str:
+    """The type as GraphQL writes it; empty if it is malformed."""
+    if depth > limits.NESTING:
+        raise limits.too_deep("a type in the schema")
+    kind = node.get("kind") if isinstance(node, dict) else None
+    if kind not in ("LIST", "NON_NULL"):
+        return node["name"] if _is_named(node) else ""
+    inner = _reference(node.get("ofType"), depth + 1)
+    return inner and (f"[{inner}]" if kind == "LIST" else inner.removesuffix("!") + "!")
+
+
+def _fields(entries: list[dict[str, Any]], *, with_arguments: bool = False) -> dict[str, Field]:
+    return {
+        entry["name"]: Field(
+            reference,
+            _text(entry, "description"),
+            _fields(_entries(entry, "args")) if with_arguments else {},
+            _text(entry, "defaultValue") or None,
+            _text(entry, "deprecationReason") if entry.get("isDeprecated") else None,
+        )
+        for entry in entries
+        if (reference := _reference(entry.get("type")))
+    }
+
+
+def from_introspection(result: Any, what: str) -> Schema:
+    """`result` is the whole response, its `data`, or the `__schema` in that."""
+    for key in ("data", "__schema"):
+        result = result.get(key, result) if isinstance(result, dict) else None
+    if not isinstance(result, dict) or not isinstance(result.get("types"), list):
+        raise SourceError(f"{what} is not an introspection result: it has no __schema with types")
+    types = {
+        entry["name"]: Type(
+            _KINDS.get(_text(entry, "kind"), "scalar"),
+            _text(entry, "description"),
+            _fields(_entries(entry, "fields"), with_arguments=True) or _fields(_entries(entry, "inputFields")),
+            [member["name"] for member in _entries(entry, "enumValues") or _entries(entry, "possibleTypes")],
+        )
+        for entry in _entries(result, "types")
+        if not entry["name"].startswith("__")
+    }
+    roots = {key: result[f"{key}Type"]["name"] for key in ("query", "mutation") if _is_named(result.get(f"{key}Type"))}
+    return Schema(types, roots)

@@ -1,0 +1,66 @@
+"""When two commands may share a connection to a source, and when its catalog."""
+
+from __future__ import annotations
+
+import os
+
+from skiff.base.text import digest
+from skiff.sources.source import FILTER_OPTIONS, SECRET_OPTIONS, fingerprint
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skiff.sources.source import Source
+
+
+def _credentials(source: Source) -> object:
+    settings = source.settings
+    client = [source.secret(settings[option]) for option in SECRET_OPTIONS if option in settings]
+    return source.target, source.headers(settings.get("auth-header", [])), source.credentials().get("key"), client
+
+
+def _route(source: Source) -> object:
+    """How an HTTP server is reached."""
+    ctx = source.ctx
+    proxies = sorted(item for item in ctx.env.items() if item[0].lower().endswith("_proxy"))
+    return proxies, [ctx.path(ctx.env[name]) for name in ("SSL_CERT_FILE", "SSL_CERT_DIR") if ctx.env.get(name)]
+
+
+def _place(folder: str) -> object:
+    """A folder that is moved aside and made anew has the same path, and is another."""
+    try:
+        status = os.stat(folder)
+    except OSError:
+        return folder
+    return folder, status.st_dev, status.st_ino
+
+
+def _program(command: str, search_path: str) -> str:
+    name = command.strip().partition(" ")[0]
+    paths = (f"{folder}/{name}" for folder in search_path.split(":"))
+    return next((os.path.realpath(path) for path in paths if os.access(path, os.X_OK)), "")
+
+
+def _options(source: Source) -> str:
+    settings = {option: value for option, value in source.settings.items() if option not in FILTER_OPTIONS}
+    if "schema" in settings:  # the same relative path is another file in another folder
+        settings["schema"] = source.ctx.path(settings["schema"])
+    return fingerprint(settings)
+
+
+def of_connection(source: Source) -> str:
+    """Covers all that reaches the source and lasts beyond one request."""
+    if source.kind == "mcp-stdio":
+        command = source.expand(source.settings[source.kind])
+        return digest((_options(source), command, _place(source.folder()), sorted(source.environment().items())))
+    # An MCP server may keep state for a connection, which one project must not find from another.
+    lasting = (_place(source.folder()), _route(source)) if source.kind == "mcp" else None
+    return digest((_options(source), _credentials(source), lasting))
+
+
+def of_catalog(source: Source) -> str:
+    """Covers what the tools may depend on. Some shells have a new PATH each time, so only what it finds counts."""
+    if source.kind != "mcp-stdio":
+        return digest((_options(source), _credentials(source)))
+    command, variables = source.expand(source.settings[source.kind]), source.environment()
+    program = _program(command, variables.pop("PATH", ""))
+    return digest((_options(source), command, program, source.folder(), sorted(variables.items())))

@@ -1,0 +1,94 @@
+"""The stored logins, as far as they can be read without the SDK."""
+
+from __future__ import annotations
+
+import time
+
+from skiff.base import jsonio, stores
+from skiff.base.text import digest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from skiff.base.context import Context
+    from skiff.sources.source import Source
+
+    Entry = dict[str, Any]
+
+# KEY: {"source": a saved source's name or "", "url": what the tokens are for, "pinned": the authorization server,
+#       "challenge": the last refusal, "records": {the SDK's key: {"value": the SDK's JSON, "expires": time or null}}}
+LOGINS = stores.Store("oauth.json", "logins")
+_RENEWAL_MARGIN_SECONDS = 30  # the SDK's
+
+
+def option_value(source: Source, option: str) -> str:
+    return source.secret(source.settings[option]) if option in source.settings else ""
+
+
+def key_of(source: Source, url: str) -> str:
+    """Tokens serve only the source, address, client and scopes that they were issued for."""
+    scopes = sorted(source.settings.get("oauth-scope", "").split())
+    flow = source.settings.get("oauth-flow", "auto")
+    return digest((source.name, url, option_value(source, "oauth-client-id"), scopes, flow))
+
+
+def account_of(source: Source) -> str | None:
+    """Whom the tokens stand for, where an assertion rather than a login says so."""
+    return digest(assertion) if (assertion := option_value(source, "oauth-assertion")) else None
+
+
+def live_records(entry: Entry) -> dict[str, Any]:
+    return {key: held for key, held in entry.get("records", {}).items() if time.time() < (held["expires"] or 1e18)}
+
+
+def states(entry: Entry) -> list[dict[str, Any]]:
+    """The entry's records that have tokens: the SDK's `StoredTokens`, and whether they came without a person."""
+    records = live_records(entry).items()
+    values = [jsonio.loads(record["value"]) | {"is_granted": "/grant_tokens/" in key} for key, record in records]
+    return [value for value in values if value.get("tokens")]
+
+
+def hide(ctx: Context, entry: Entry) -> None:
+    """Keep a login's tokens out of this command's notes and errors."""
+    for state in states(entry):
+        tokens = state["tokens"]
+        secrets = tokens["access_token"], tokens.get("refresh_token"), (tokens.get("client") or {}).get("client_secret")
+        ctx.secrets.add(*filter(None, secrets))
+
+
+def fresh_token(entry: Entry, account: str | None) -> str | None:
+    """The access token that the SDK would send without renewing it first."""
+    for state in states(entry):
+        tokens = state["tokens"]
+        end = tokens.get("expires_at") or float("inf")
+        margin = min(_RENEWAL_MARGIN_SECONDS, (end - tokens["issued_at"]) / 2)
+        if state["context"].get("account") == account and time.time() < end - margin:
+            return str(tokens["access_token"])
+    return None
+
+
+def change(ctx: Context, edit: Callable[[dict[str, Entry]], dict[str, Entry]]) -> None:
+    with stores.lock(ctx):
+        before = LOGINS.read(ctx)
+        if (after := edit(before)) != before:
+            LOGINS.write(ctx, after)
+
+
+def owner(entry: Entry) -> str:
+    """The saved source's name, else the URL without its secrets."""
+    from skiff.base.harmless import shown_url
+
+    return str(entry.get("source") or shown_url(entry.get("url", "")))
+
+
+def forget(ctx: Context, name: str) -> None:
+    """Drop the logins with this `owner`. The caller must not hold `stores.lock`."""
+    change(ctx, lambda logins: {key: entry for key, entry in logins.items() if owner(entry) != name})
+
+
+def login_hint(source: Source) -> str:
+    if source.name:
+        return f"run: skiff auth login @{source.name}"
+    return "save it with `skiff bake create NAME` and these options, then run: skiff auth login @NAME"

@@ -1,0 +1,109 @@
+"""From whatever the SDK raised to an error that names the cause."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import httpx2
+import mcp_types as types
+from mcp.shared.exceptions import ConnectionClosedError, MCPError
+from pydantic import ValidationError
+
+from skiff.base import jsonio
+from skiff.base.errors import AuthError, ConnectError, SkiffError, SourceError, TimedOutError, ToolError
+from skiff.base.text import one_line
+from skiff.sources.mcp.sdk_client import ClosedError
+from skiff.sources.source import uses_oauth
+
+if TYPE_CHECKING:
+    from skiff.sources.mcp.pending import Job
+    from skiff.sources.mcp.sdk_client import Link
+    from skiff.sources.source import Source
+
+# What the SDK says in place of an HTTP error that has no JSON-RPC body.
+_STAND_INS = ("Server returned an error response", "Not Found", "Session terminated")
+_ERA_REFUSALS = (-32020, -32022, types.METHOD_NOT_FOUND)  # a header or version that it does not take, or the method
+
+
+def innermost(error: BaseException) -> BaseException:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return innermost(error.__cause__) if isinstance(error, ConnectionClosedError) and error.__cause__ else error
+
+
+def is_hang_up(error: BaseException) -> bool:
+    return isinstance(innermost(error), ConnectionClosedError | ClosedError)
+
+
+def suggests_stale_link(error: BaseException, job: Job) -> bool:
+    """Whether a request was turned away as it would be if the server had forgotten the session or changed its era."""
+    return job.lost_its_session() or getattr(innermost(error), "code", None) in _ERA_REFUSALS
+
+
+def may_have_run(error: SkiffError, raised: BaseException, job: Job) -> bool:
+    if isinstance(innermost(raised), httpx2.ConnectError | httpx2.ConnectTimeout) or isinstance(error, AuthError):
+        return False
+    return not job.http_failure or job.http_failure[0] >= 500
+
+
+def _http_error(source: Source, status: int, body: str) -> SkiffError:
+    message = f"{source.label} answered HTTP {status}" + (body and f": {one_line(source.ctx.redact(body), 400)}")
+    if status in (401, 403):
+        login = f"skiff auth login @{source.name}" if source.name else "--oauth"
+        return AuthError(message, f"log in with {login}, or give --auth-header 'Authorization:Bearer env:TOKEN'")
+    return ConnectError(message, "check that the URL is the MCP endpoint" if status in (404, 405) else "")
+
+
+def _protocol_error(error: MCPError, source: Source, job: Job) -> SkiffError:
+    detail = error.error.data
+    if error.code == types.URL_ELICITATION_REQUIRED and isinstance(detail, dict) and detail.get("elicitations"):
+        from skiff.sources.mcp.questions import cannot_ask
+
+        needed = cannot_ask(detail["elicitations"][0])
+        needed.hint = "do that, then call again"
+        return needed
+    if error.code == types.METHOD_NOT_FOUND and job.method != "tools/call":
+        return SourceError(f"{source.label} does not offer {job.method}")
+    message = f"{error.message} (MCP error {error.code})" + (f" {jsonio.dumps(detail)}" if detail else "")
+    return (
+        SourceError(f"{source.label} refused the connection: {message}")
+        if job.method == "the handshake"
+        else ToolError(message)
+    )
+
+
+def explain(raised: BaseException, source: Source, link: Link, job: Job) -> SkiffError:
+    error = innermost(link.failure if is_hang_up(raised) and link.failure else raised)
+    if uses_oauth(source.settings):
+        from skiff.sources.oauth.transport import explain as explain_oauth
+
+        if explained := explain_oauth(error, source):
+            return explained
+    if isinstance(error, TimedOutError) and link.child:
+        error.message += link.child.last_words()
+    if isinstance(error, SkiffError):
+        return error
+    if job.http_failure and (
+        not isinstance(error, MCPError)
+        or is_hang_up(error)
+        or error.message in _STAND_INS
+        or job.http_failure[0] in (401, 403)
+    ):
+        return _http_error(source, *job.http_failure)
+    if is_hang_up(error):
+        ending = link.child.ending() + link.child.last_words() if link.child else "closed the connection"
+        return ConnectError(f"{source.label} {ending}")
+    if isinstance(error, MCPError) and error.code == types.PARSE_ERROR and not job.http_failure:
+        return SourceError(f"{source.label} broke the protocol: {one_line(source.ctx.redact(error.message), 400)}")
+    if isinstance(error, MCPError):
+        return job.unanswered or _protocol_error(error, source, job)
+    if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
+        cause: BaseException = error
+        while deeper := cause.__cause__ or cause.__context__:
+            cause = innermost(deeper)
+        reason = "connection refused" if isinstance(cause, ConnectionRefusedError) else str(error) or "timed out"
+        return ConnectError(f"cannot reach {source.target} ({reason})", "check the URL, and that the server is running")
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return SourceError(f"{source.label} broke the protocol: {'.'.join(map(str, first['loc']))}: {first['msg']}")
+    return ConnectError(f"the connection to {source.label} failed: {str(error) or type(error).__name__}")

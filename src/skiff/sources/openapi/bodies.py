@@ -1,0 +1,229 @@
+"""A request body as arguments, and the variants in which those can be sent.
+
+A variant is one media type with either named `fields` or one `whole` argument. A call uses the first that fits.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from skiff.operations.keywords import allows_nothing, required_of, types_of
+from skiff.sources.openapi.inputs import Inputs, described
+from skiff.sources.openapi.media import BYTES, FORM, JSON, MULTIPART, SEQUENCES, essence, is_json, is_text
+from skiff.sources.openapi.schemas import Schemas
+from skiff.sources.openapi.spec_files import Documents, Node, mapping, text
+
+_FILE = {"type": "string", "format": "binary"}
+_PREFERRED = ("json", "form", "multipart", "sequence", "text", "file")
+_ANNOTATIONS = {"description", "deprecated"}
+# What a body's schema can ask of its properties together, which their own arguments cannot say.
+_RULES = (
+    *("minProperties", "maxProperties", "propertyNames", "patternProperties", "enum", "allOf"),
+    *("dependentRequired", "dependentSchemas", "dependencies", "not", "if", "then", "else"),
+)
+
+
+def _is_bytes(plain: Node) -> bool:
+    media = plain.get("contentMediaType", JSON)
+    return not is_json(media) and "contentEncoding" not in plain and plain.get("format") not in ("byte", "base64")
+
+
+def _kind(media: str, options: list[Node]) -> str:
+    bare = essence(media)
+    if all(map(_is_bytes, options)):
+        return "file"
+    kinds = {kind for plain in options for kind in types_of(plain)}
+    if is_json(media) or (kinds - {"string", "null"} and (bare.endswith(("/*", "yaml")) or "/" not in bare)):
+        return "json"
+    if bare == FORM:
+        return "text" if kinds == {"string"} else "form"
+    if bare.startswith("multipart/") and "object" in (kinds or ["object"] * (bare == MULTIPART)):
+        return "multipart"
+    if bare in SEQUENCES and "array" in kinds:
+        return "sequence"
+    return "text" if is_text(media) or (bare == "*/*" and "string" in kinds) else "file"
+
+
+def _any_of(schemas: list[Node]) -> Node:
+    distinct = [schema for at, schema in enumerate(schemas) if schema not in schemas[:at]]
+    if len(distinct) == 1:
+        return distinct[0]
+    about = next((schema["description"] for schema in distinct if "description" in schema), "")
+    return described(
+        {"anyOf": [{k: v for k, v in s.items() if (k, v) != ("description", about)} for s in distinct]}, about
+    )
+
+
+class _Offer:
+    """One of a body's media types."""
+
+    def __init__(self, schemas: Schemas, media: str, content: Node) -> None:
+        self.schema = schemas.convert(content.get("schema"))
+        if "itemSchema" in content and not self.schema:
+            self.schema = {"type": "array", "items": schemas.convert(content["itemSchema"])}
+        self.raw = mapping(content.get("schema"))
+        self.options = [plain for plain in schemas.options(self.schema) if types_of(plain) != ["null"]] or [{}]
+        self.kind = _kind(media, self.options)
+        self.media = media if "/" in media else BYTES
+        if "*" in media or "/" not in media:
+            self.media = {"json": JSON, "text": "text/plain", "multipart": MULTIPART}.get(self.kind, self.media)
+        self.encoding = {name: mapping(each) for name, each in mapping(content.get("encoding")).items()}
+
+    def rank(self) -> tuple[int, bool]:
+        return _PREFERRED.index(self.kind), essence(self.media) != JSON
+
+
+class Body:
+    def __init__(self, documents: Documents, schemas: Schemas, raw: Node) -> None:
+        self._schemas = schemas
+        self._raw = raw
+        self._untyped_is_file = not str(documents.root.get("openapi", "3.0")).startswith("3.0")
+        self._fields: dict[str, list[Node]] = {}
+        self._uploads: dict[str, Node] = {}
+        self._wholes: dict[bool, list[Node]] = {}  # by whether it is a file
+        self._extra: Node | bool = False
+        self._variants: list[Node] = []
+        content = mapping(raw.get("content"))
+        offers = [_Offer(schemas, media.strip(), documents.follow(each)) for media, each in content.items()]
+        offers.sort(key=_Offer.rank)
+        for offer in offers:
+            # The data that plain JSON carries is not worth offering again as XML or a form, except to add files.
+            first = offers[0]
+            is_repeat = (
+                offer is not first and essence(first.media) == JSON and offer.schema and offer.schema == first.schema
+            )
+            if not is_repeat or (offer.kind == "multipart" and self._files(offer)):
+                self._add(offer)
+
+    def _upload(self, schema: Node, encoding: Node) -> Node | None:
+        """The schema of a multipart field, if it takes one or several files."""
+        options = self._schemas.options(schema)
+        lists = [plain for plain in options if "array" in types_of(plain)]
+        items = [item for plain in lists for item in self._schemas.options(mapping(plain.get("items")))]
+        media = text(encoding.get("contentType"))
+        is_declared = media != "" and not is_json(media) and not is_text(media)
+
+        def is_file(plain: Node) -> bool:
+            if plain.keys() <= _ANNOTATIONS:
+                return is_declared or (self._untyped_is_file and not media)
+            return _is_bytes(plain) or (
+                is_declared and plain.keys() <= {"type", *_ANNOTATIONS} and plain["type"] == "string"
+            )
+
+        about = next((plain["description"] for plain in options if "description" in plain), "")
+        if any(map(is_file, items)):
+            return described({"type": "array", "items": _FILE}, about)
+        return described(_FILE, about) if any(map(is_file, options)) else None
+
+    def _files(self, offer: _Offer) -> dict[str, Node]:
+        fields = [field for plain in offer.options for field in plain.get("properties", {}).items()]
+        return {name: found for name, schema in fields if (found := self._upload(schema, offer.encoding.get(name, {})))}
+
+    def _add(self, offer: _Offer) -> None:
+        variant: Node = {"kind": offer.kind, "media": offer.media}
+        if offer.kind in ("form", "multipart"):
+            variant["encoding"] = {
+                name: {key: each[key] for key in ("contentType", "style", "explode", "allowReserved") if key in each}
+                for name, each in offer.encoding.items()
+            }
+        others = offer.options
+        if offer.kind in ("json", "form", "multipart"):
+            named = [plain for plain in offer.options if _has_names(plain)]
+            others = [plain for plain in offer.options if not _has_names(plain)]
+            if named:
+                self._variants.append(variant | self._add_fields(offer, named))
+        if not others:
+            return
+        if offer.kind in ("file", "text"):
+            is_string = offer.kind == "text" and len(others) == 1 and types_of(others[0]) == ["string"]
+            whole = others[0] if is_string else _FILE if offer.kind == "file" else {"type": "string"}
+            whole = described(whole, others[0].get("description") or offer.media)
+        elif offer.kind in ("form", "multipart"):
+            whole = _any_of(others) | {"type": "object"}
+        else:
+            whole = self._schemas.direct(offer.schema) if others == offer.options else _any_of(others)
+        self._wholes.setdefault(offer.kind == "file", []).append(whole)
+        self._variants.append(variant)
+
+    def _add_fields(self, offer: _Offer, named: list[Node]) -> Node:
+        hidden = self._schemas.read_only(offer.raw)
+        names: dict[str, None] = {}
+        needs = [[name for name in dict.fromkeys(required_of(plain)) if name not in hidden] for plain in named]
+        extra: Node | bool = self._schemas.has_subtypes(offer.raw)
+        for plain in named:
+            for name, schema in plain.get("properties", {}).items():
+                if name not in hidden and not allows_nothing(schema):
+                    names[name] = None
+                    self._fields.setdefault(name, []).append(self._schemas.direct(schema))
+            allowed = "patternProperties" in plain or plain.get("additionalProperties", False)
+            if allowed is not False:
+                extra = allowed if allowed and len(named) == 1 else True
+        for name in (name for need in needs for name in need):
+            names[name] = None
+            self._fields.setdefault(name, [])
+        files = self._files(offer) if offer.kind == "multipart" else {}
+        self._uploads |= files
+        if extra:
+            self._extra = True if self._extra else extra
+        variant = {"fields": names, "needs": needs, "files": list(files), "open": bool(extra)}
+        has_ban = any(allows_nothing(inner) for plain in named for inner in plain.get("properties", {}).values())
+        if len(named) > 1 or has_ban or not named[0].keys().isdisjoint(_RULES):
+            choices = [self._rules(plain, need, files) for plain, need in zip(named, needs, strict=True)]
+            variant["schema"] = {"anyOf": choices}
+        return variant
+
+    def _rules(self, plain: Node, need: list[str], files: Collection[str]) -> Node:
+        """One alternative, for checking the body as a whole. A file is given as its path, so it is not checked."""
+        rules = {key: plain[key] for key in (*_RULES, "additionalProperties") if key in plain}
+        rules |= {key: self._schemas.direct(plain[key]) for key in ("then", "else") if isinstance(plain.get(key), dict)}
+        properties = {}
+        for name, inner in plain.get("properties", {}).items():
+            forms = self._fields.get(name, [])
+            is_checked = forms and all(form == forms[0] for form in forms)  # as an argument
+            properties[name] = {} if name in files or is_checked else self._schemas.direct(inner)
+        return rules | {"properties": properties, "required": need}
+
+    def declare(self, inputs: Inputs, names_type: bool) -> Node | None:
+        """Add the body's arguments, and say how they are sent."""
+        if not self._variants:
+            return None
+        needed = {name for variant in self._variants for need in variant.get("needs", ()) for name in need}
+        arguments = {}
+        for name in sorted(self._fields, key=lambda name: (name not in needed, name in inputs.properties)):
+            schema = self._uploads.get(name) or _any_of(self._fields[name] or [{}])
+            arguments[name] = inputs.add("body", name, schema)
+        wholes = {}
+        for is_file, schemas in self._wholes.items():
+            schema = described(schemas[0] if is_file else _any_of(schemas), self._raw.get("description"))
+            wholes[is_file] = inputs.add("file" if is_file else "whole", "body", schema)
+        for variant in self._variants:
+            if "fields" not in variant:
+                variant["whole"] = wholes[variant["kind"] == "file"]
+                variant["needs"] = [[variant["whole"]]]
+                continue
+            # A name that is a file in one media type cannot be sent in another, where it would be the file's path.
+            sent = [name for name in variant["fields"] if name not in self._uploads or name in variant["files"]]
+            variant["fields"] = {arguments[name]: name for name in sent}
+            variant["files"] = [arguments[name] for name in variant["files"] if name in arguments]
+            needs = dict.fromkeys(tuple(arguments[name] for name in need) for need in variant["needs"])
+            variant["needs"] = list(map(list, needs))
+        plan: Node = {"variants": self._variants, "required": self._raw.get("required") is True}
+        if plan["required"]:
+            first, *rest = [need for variant in self._variants for need in variant["needs"]]
+            inputs.required += [name for name in first if all(name in need for need in rest)]
+        inputs.extra = self._extra
+        offered = list(dict.fromkeys(variant["media"] for variant in self._variants))
+        # A wildcard needs filling in, and a file that is a multipart body already comes with its boundary.
+        uploaded = [variant["media"] for variant in self._variants if variant["kind"] == "file"]
+        if any("*" in media or media.startswith("multipart/") or (names_type and media == BYTES) for media in uploaded):
+            plan["choice"] = inputs.add("body", "content-type", {"type": "string", "description": ", ".join(offered)})
+        elif len(offered) > 1:
+            plan["choice"] = inputs.add("body", "content-type", {"type": "string", "enum": offered})
+        return plan
+
+
+def _has_names(plain: Node) -> bool:
+    """An object with named properties, or one that may have none at all."""
+    is_closed = plain.get("additionalProperties") is False and "patternProperties" not in plain
+    is_object = "object" in (types_of(plain) or ["object"])
+    return is_object and ("properties" in plain or bool(required_of(plain)) or is_closed)

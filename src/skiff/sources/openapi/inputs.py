@@ -1,0 +1,32 @@
+"""The flat set of arguments that one operation takes, wherever each of them is sent."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from skiff.sources.openapi.spec_files import Node, text
+
+
+def described(schema: Node, about: Any) -> Node:
+    return schema | {"description": about} if text(about) and about != schema.get("description") else schema
+
+
+class Inputs:
+    def __init__(self) -> None:
+        self.properties: dict[str, Node] = {}
+        self.required: list[str] = []
+        self.extra: Node | bool = False
+
+    def add(self, place: str, name: str, schema: Node, *, required: bool = False) -> str:
+        """The argument's name: its own, or with its place in front if that is taken."""
+        argument = name or place
+        while argument in self.properties:
+            argument = f"{place}_{argument}"
+        self.properties[argument] = schema
+        if required:
+            self.required.append(argument)
+        return argument
+
+    def schema(self) -> Node:
+        required = {"required": self.required} if self.required else {}
+        return {"type": "object", "properties": self.properties, **required, "additionalProperties": self.extra}

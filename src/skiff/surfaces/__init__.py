@@ -1,1 +1,0 @@
-"""The ways in. Only this layer prints or exits."""
