@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from skiff.base import limits
 from skiff.base.deadline import PULSE_SECONDS
 from skiff.base.errors import ConnectError, SkiffError
-from skiff.base.http import framing
+from skiff.base.http import codings, framing
 from skiff.base.http.framing import CutError, Head, MalformedError
 from skiff.base.http.request import merged_headers, split_login
 
