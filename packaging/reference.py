@@ -2,19 +2,18 @@
 
 from pathlib import Path
 
-from skiff.cli.help import SOURCE_LINE, label, usage
-from skiff.commands.parameters import OUTPUT, SESSION, SOURCE
+from skiff.cli.help import SOURCE_LINE, label, meaning, usage
+from skiff.commands.capability import SESSION
 from skiff.commands.registry import CAPABILITIES
+from skiff.output.options import OUTPUT
+from skiff.sources.options import SOURCE
 
 PATH = Path(__file__).resolve().parents[1] / "docs" / "reference.md"
 SHARED = (*SOURCE, SESSION, *OUTPUT)
 
 
 def table(parameters):
-    rows = [
-        (f"`{label(each)}`", each.help + " (repeatable)" * (each.repeats and not each.positional))
-        for each in parameters
-    ]
+    rows = [(f"`{label(each)}`", meaning(each)) for each in parameters]
     lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
     return ["\n".join(["| Input | Meaning |", "|---|---|", *lines])] if rows else []
 
@@ -23,7 +22,7 @@ def section(capability):
     own = [each for each in capability.own if each not in SHARED and f"--{each.name}" != capability.name]
     facts = [f"{capability.summary}."]
     facts += ["Takes the [source options](#source-options)."] * (SOURCE[0] in capability.parameters)
-    facts += ["Also a tool of `skiff mcp`."] * ("mcp" in capability.surfaces)
+    facts += ["Also a tool of `skiff mcp`."] * bool(capability.mcp)
     title = "A call" if capability.name == "call" else f"`{capability.name}`"
     return [f"### {title}", f"    {usage(capability)}", " ".join(facts), *table(own)]
 
@@ -36,7 +35,7 @@ def reference():
         " skiff's options go before a tool's name.",
         "Exit status: 0 success, 1 failure, 2 usage, 130 interrupted.",
         "## Commands",
-        *(part for capability in CAPABILITIES if "cli" in capability.surfaces for part in section(capability)),
+        *(part for capability in CAPABILITIES if not capability.hidden for part in section(capability)),
         "## Source options",
         "`bake create` and `bake update` save all but `--session`.",
         *table([*SOURCE, SESSION]),

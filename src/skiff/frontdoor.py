@@ -7,6 +7,7 @@ import sys
 import time
 
 from skiff.base.streams import ProcessStreams, caller_environment
+from skiff.cli.line import Line
 
 
 def _run(argv: list[str]) -> int:
@@ -20,10 +21,12 @@ def _run(argv: list[str]) -> int:
         cwd = posix.getcwd()
     except OSError:  # the caller's folder has been deleted
         cwd = "/"
-    if argv and argv[0].startswith(("@", "-")) and any(word.startswith(("@", "--session")) for word in argv):
-        from skiff.sessions.client import hand_over
+    line = Line(["--help", *argv[1:]] if argv[:1] in ([], ["help"]) else argv)
+    if line.has_source:
+        from skiff.sessions import client
 
-        if (status := hand_over(argv, cwd, env, streams, began)) is not None:
+        name = line.session(automatic=not client.sessions_are_off(env))
+        if name and (status := client.hand_over(name, argv, cwd, env, streams, began)) is not None:
             return status
     if argv == ["__session"]:
         from skiff.session_server.server import serve
@@ -33,7 +36,7 @@ def _run(argv: list[str]) -> int:
     from skiff.base.deadline import Deadline
     from skiff.cli.dispatch import run
 
-    return run(argv, Context(cwd, env, streams, deadline=Deadline(began)))
+    return run(line, Context(cwd, env, streams, deadline=Deadline(began)), streams)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""All that a handler may know of its caller. A session builds one for each command line it is handed."""
+"""All that a handler may know of its caller. A session builds one for each command that it is handed."""
 
 from __future__ import annotations
 
@@ -7,48 +7,76 @@ import os
 from skiff.base import places
 from skiff.base.deadline import Deadline
 from skiff.base.secrets import Secrets
-from skiff.base.text import encode, printable
+from skiff.base.text import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any, Protocol, TypeVar
+    from typing import Protocol, TypedDict, TypeVar
 
-    class Streams(Protocol):
-        """The caller's end: this process's own streams, a session's socket, or a buffer."""
+    from skiff.base.parameters import Value
 
-        terminal: bool  # stdout is a terminal
+    class Caller(Protocol):
+        """Whoever asked for a command: a shell, an MCP host, or either of them through a session's socket."""
+
+        terminal: bool  # the result goes to a terminal
         interactive: bool  # a person can be asked
 
-        def write(self, data: bytes) -> None: ...
-        def write_error(self, data: bytes) -> None: ...
+        def note(self, message: str) -> None: ...
+        def progress(self, done: float, total: float | None, message: str) -> None: ...
+        def attach(self, path: str, media_type: str) -> None:
+            """Binary content of the result has been saved in this file."""
+
         def read_stdin(self) -> bytes: ...
         def read_file(self, path: str) -> bytes: ...
         def ask(self, prompt: str, hidden: bool) -> str: ...
         def check_present(self) -> None:
             """Raise CancelledError if the caller has gone. Anything that waits or loops calls this."""
 
+    class Starter(TypedDict):
+        """What a session keeps of whoever started it by hand."""
+
+        given: dict[str, Value]
+        cwd: str
+        env: dict[str, str]
+        piped: dict[str, bytes]
+
+    class SessionStart(TypedDict):
+        name: str
+        saved: str  # its saved source's name, if it has one
+        source: str  # as `--session-list` shows it
+        idle: float
+        starter: Starter | None
+
     class Closable(Protocol):
         def close(self) -> None: ...
 
     Resource = TypeVar("Resource", bound=Closable)
-    Args = dict[str, Any]  # a command's input, keyed by the registry's parameter names
 
 
 class Resources:
     """Things opened on demand and closed together."""
 
     def __init__(self) -> None:
-        self.open: dict[object, Any] = {}
+        self._open: dict[object, Closable] = {}
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._open
+
+    def items(self) -> list[tuple[object, Closable]]:
+        return list(self._open.items())
 
     def get(self, key: object, make: Callable[[], Resource]) -> Resource:
         """The resource under `key`. Threads may race to `make` one, so it must not connect until it is used."""
-        found: Resource = self.open.get(key) or self.open.setdefault(key, make())
-        return found
+        return self._open.get(key) or self._open.setdefault(key, make())  # type: ignore[return-value]
+
+    def forget(self, key: object) -> None:
+        """Let go of a resource without closing it."""
+        self._open.pop(key, None)
 
     def close(self) -> None:
-        while self.open:
-            self.open.popitem()[1].close()
+        while self._open:
+            self._open.popitem()[1].close()
 
 
 class Context:
@@ -56,16 +84,16 @@ class Context:
         self,
         cwd: str,
         env: dict[str, str],
-        streams: Streams,
+        caller: Caller,
         *,
         connections: Resources | None = None,
         remote: bool = False,
-        session: dict[str, Any] | None = None,
+        session: SessionStart | None = None,
         deadline: Deadline | None = None,
     ) -> None:
         self.cwd = cwd
         self.env = env
-        self.caller = streams
+        self.caller = caller
         self.remote = remote  # an MCP caller, who may name no local file, command, URL or secret
         self.session = session  # inside a session: what it was started with
         self.deadline = deadline or Deadline()
@@ -118,7 +146,7 @@ class Context:
 
     def note(self, message: str) -> None:
         """Tell the caller something beside the result."""
-        self.caller.write_error(encode(f"skiff: {printable(self.redact(message))}\n"))
+        self.caller.note(printable(self.redact(message)))
 
     def trace(self, message: str) -> None:
         if self.verbose:

@@ -14,6 +14,9 @@ class SkiffError(Exception):
         self.message = message
         self.hint = hint
 
+    def __str__(self) -> str:
+        return self.message
+
 
 class UsageError(SkiffError):
     """The command line, or a file it names, is wrong; nothing was sent."""
@@ -72,5 +75,5 @@ class CancelledError(SkiffError):
     kind = "interrupted"
     status = 130
 
-    def __init__(self) -> None:
-        super().__init__("interrupted")
+    def __init__(self, message: str = "interrupted", hint: str = "") -> None:
+        super().__init__(message, hint)

@@ -9,9 +9,8 @@ from skiff.base.errors import ConfigError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from skiff.base.context import Context
+    from skiff.base.json_types import JsonObject
 
 FORMAT_VERSION = 1
 
@@ -22,7 +21,7 @@ def lock(ctx: Context) -> files.Lock:
 
 
 class Store:
-    """A file of the form `{"version": 1, SECTION: {NAME: {...}}}`."""
+    """A file of the form `{"version": 1, SECTION: {NAME: {...}}}`. People edit it, so it is any JSON."""
 
     def __init__(self, filename: str, section: str) -> None:
         self.filename = filename
@@ -31,7 +30,7 @@ class Store:
     def path(self, ctx: Context) -> str:
         return f"{ctx.config_dir}/{self.filename}"
 
-    def read(self, ctx: Context) -> dict[str, dict[str, Any]]:
+    def read(self, ctx: Context) -> dict[str, JsonObject]:
         path = self.path(ctx)
         mend = "skiff leaves the file as it is: mend it, or move it away"
         try:
@@ -51,7 +50,7 @@ class Store:
             )
         return entries
 
-    def write(self, ctx: Context, entries: dict[str, dict[str, Any]]) -> None:
+    def write(self, ctx: Context, entries: dict[str, JsonObject]) -> None:
         """Replace the file. The caller holds `lock`."""
         text = jsonio.dumps({"version": FORMAT_VERSION, self.section: entries}, pretty=True) + "\n"
         try:

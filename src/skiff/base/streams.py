@@ -4,6 +4,20 @@ from __future__ import annotations
 
 import posix
 import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    class Console(Protocol):
+        """Where the command line prints."""
+
+        def write(self, data: bytes) -> None: ...
+        def write_error(self, data: bytes) -> None: ...
+
+
+_PROGRESS_SECONDS = 1.0  # between two lines on stderr, which an agent pays for
 
 
 def write_all(descriptor: int, data: bytes) -> None:
@@ -32,9 +46,12 @@ def caller_environment() -> dict[str, str]:
 
 
 class ProcessStreams:
+    """The caller in a shell."""
+
     def __init__(self) -> None:
         self.terminal = posix.isatty(1)
         self.interactive = posix.isatty(0) and posix.isatty(2)
+        self._next_progress = 0.0
 
     def write(self, data: bytes) -> None:
         write_all(1, data)
@@ -44,6 +61,18 @@ class ProcessStreams:
             write_all(2, data)
         except OSError:  # a closed stderr must not cost the result
             pass
+
+    def note(self, message: str) -> None:
+        self.write_error(f"skiff: {message}\n".encode("utf-8", "backslashreplace"))
+
+    def progress(self, done: float, total: float | None, message: str) -> None:
+        if time.monotonic() >= self._next_progress:
+            self._next_progress = time.monotonic() + _PROGRESS_SECONDS
+            figure = f"{done:g}/{total:g}" if total else f"{done:g}"
+            self.note(f"progress {figure} {message}".strip())
+
+    def attach(self, path: str, media_type: str) -> None:
+        """The result names the path, and a shell can open it."""
 
     def read_stdin(self) -> bytes:
         return self.read_file("/dev/stdin")

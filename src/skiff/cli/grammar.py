@@ -12,21 +12,22 @@ from skiff.base import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from skiff.base.context import Context
-    from skiff.commands.parameters import Parameter
+    from skiff.base.parameters import Parameter
+
+    Matched = dict[str, str | bool | list[str]]  # by the parameter's name
 
 _MOST_SHAPES = 200
-_known: dict[str, dict[str, Any]] = {}
+_known: dict[str, Matched] = {}
 
 
 def _usage_word(parameter: Parameter) -> str:
     text = f"<{parameter.name}>" if parameter.positional else f"--{parameter.name}{parameter.value and '=<value>'}"
-    return (text if parameter.required else f"[{text}]") + "..." * parameter.repeats
+    text = text if parameter.required else f"[{text}]"
+    return f"{text}..." if parameter.repeats else text
 
 
-def _ask_docopt(usage: str, shape: list[str]) -> dict[str, Any] | None:
+def _ask_docopt(usage: str, shape: list[str]) -> Matched | None:
     from docopt import DocoptExit, docopt
 
     try:
@@ -35,7 +36,7 @@ def _ask_docopt(usage: str, shape: list[str]) -> dict[str, Any] | None:
         return None
 
 
-def _answer(ctx: Context, usage: str, shape: list[str]) -> dict[str, Any] | None:
+def _answer(ctx: Context, usage: str, shape: list[str]) -> Matched | None:
     key = " ".join([usage, "|", *shape])
     if answer := _known.get(key):
         return answer
@@ -59,11 +60,11 @@ def _answer(ctx: Context, usage: str, shape: list[str]) -> dict[str, Any] | None
 
 def match(
     ctx: Context, parameters: dict[str, Parameter], options: list[tuple[str, str | None]], words: list[str]
-) -> dict[str, Any] | None:
+) -> Matched | None:
     """The values by parameter name, still as text; None if the line does not fit."""
     given = {name for name, _ in options}
     needed = [each for name, each in parameters.items() if each.positional or each.required or name in given]
-    values = [*words, *(value for _, value in options)]
+    values = [*words, *(value or "" for _, value in options)]
     shape = [str(at) for at in range(len(words))]
     shape += [
         f"--{name}" if value is None else f"--{name}={at}" for at, (name, value) in enumerate(options, len(words))

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from skiff.commands.parameters import OUTPUT, SESSION, SOURCE
+from skiff.commands.capability import SESSION
 from skiff.commands.registry import CAPABILITIES
+from skiff.output.options import OUTPUT
+from skiff.sources.options import SOURCE, ways_to_name_one
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from skiff.commands.parameters import Parameter
-    from skiff.commands.registry import Capability
+    from skiff.base.parameters import Parameter
+    from skiff.commands.capability import Capability
 
 _WIDEST_COLUMN = 38
-SOURCE_LINE = "SOURCE is @NAME, --mcp URL, --mcp-stdio CMD, --spec FILE|URL, --graphql URL or --session NAME."
+SOURCE_LINE = f"SOURCE is {', '.join(ways_to_name_one())} or --session NAME."
 
 
 def label(parameter: Parameter) -> str:
@@ -22,15 +24,22 @@ def label(parameter: Parameter) -> str:
 
 def usage(capability: Capability, *, options: bool = True) -> str:
     """The command's own line; what it shares with others is left to `[options]`."""
-    words = ["skiff", *(["SOURCE"] * capability.source)]
+    words = ["skiff", "SOURCE"] if capability.source else ["skiff"]
+    rest = ["[options]"] if options else []
     if capability.name == "call":
-        return " ".join([*words, *(["[options]"] * options), "TOOL [--param VALUE]…"])
-    words += [capability.name] * (not capability.name.startswith("-"))
+        return " ".join([*words, *rest, "TOOL [--param VALUE]…"])
+    if not capability.name.startswith("-"):
+        words.append(capability.name)
     for parameter in capability.own:
         if parameter.required or parameter.positional:
             words.append(label(parameter) if parameter.required else f"[{label(parameter)}]")
-    words += ["SOURCE"] * (capability.name == "bake create")
-    return " ".join(words + ["[options]"] * options)
+    if capability.name == "bake create":
+        words.append("SOURCE")
+    return " ".join(words + rest)
+
+
+def meaning(parameter: Parameter) -> str:
+    return f"{parameter.help} (repeatable)" if parameter.repeats and not parameter.positional else parameter.help
 
 
 def _table(rows: Iterable[tuple[str, str]]) -> str:
@@ -40,7 +49,7 @@ def _table(rows: Iterable[tuple[str, str]]) -> str:
 
 
 def _section(title: str, parameters: Iterable[Parameter]) -> list[str]:
-    rows = [(label(each), each.help + " (repeatable)" * (each.repeats and not each.positional)) for each in parameters]
+    rows = [(label(each), meaning(each)) for each in parameters]
     return [f"{title}:\n{_table(rows)}"] if rows else []
 
 
@@ -59,7 +68,7 @@ def command_help(capability: Capability) -> str:
 
 def overview(group: str = "") -> str:
     """All commands, or those that begin with the word `group`."""
-    shown = [each for each in CAPABILITIES if "cli" in each.surfaces]
+    shown = [each for each in CAPABILITIES if not each.hidden]
     shown = [each for each in shown if each.name.startswith(f"{group} ")] or shown
     commands = _table((usage(each, options=False).removeprefix("skiff "), each.summary) for each in shown)
     return (

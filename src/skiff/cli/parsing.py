@@ -1,22 +1,18 @@
-"""From a command line to a capability and its input."""
+"""From a command line that has been read to a command and its input."""
 
 from __future__ import annotations
 
 from skiff.base.errors import UsageError
 from skiff.cli import grammar
-from skiff.commands.registry import BY_NAME, all_options
+from skiff.commands.input import FLAGS, SAVED, Input, value_of
+from skiff.commands.registry import BY_NAME, OPTIONS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from skiff.base.context import Args, Context
-    from skiff.commands.parameters import Parameter
-    from skiff.commands.registry import Capability
-
-_SOURCE_OPTIONS = ("mcp", "mcp-stdio", "spec", "graphql", "session")
-_OPTIONS = all_options()
-_LARGEST = 2**31
+    from skiff.base.context import Context
+    from skiff.base.parameters import Parameter, Value
+    from skiff.cli.line import Line
+    from skiff.commands.capability import Capability
 
 
 def _suggestion(given: str, known: list[str], prefix: str = "") -> str:
@@ -25,134 +21,85 @@ def _suggestion(given: str, known: list[str], prefix: str = "") -> str:
     return did_you_mean(given, known, prefix) or "see skiff --help"
 
 
-class Line:
-    """A command line, cut into skiff's options, its words, and the flags that follow a tool's name."""
-
-    def __init__(self, argv: list[str]) -> None:
-        self.options: list[tuple[str, str | None]] = []
-        self.words: list[str] = []
-        self.flags: list[str] = []
-        self.saved = ""
-        self.has_tool = False
-        self.wants = ""  # "help" or "version"
-        rest = argv[::-1]
-        only_words = False
-        while rest:
-            token = rest.pop()
-            if not only_words and token == "--":
-                only_words = True
-            elif (
-                not only_words
-                and token.startswith("-")
-                and token[1:2] not in "0123456789"
-                and " " not in token.partition("=")[0]
-            ):
-                self._read_option(token, rest)
-            elif not self.words and not self.saved and token.startswith("@") and len(token) > 1:
-                self.saved = token[1:]
-            elif not self.words and (self.saved or any(name in _SOURCE_OPTIONS for name, _ in self.options)):
-                self.words, self.flags, self.has_tool = [token], rest[::-1], True
-                return
-            else:
-                self.words.append(token)
-
-    def _read_option(self, token: str, rest: list[str]) -> None:
-        flag, equals, value = token.partition("=")
-        name = flag[2:] if flag.startswith("--") else ""
-        if flag in ("-h", "--help", "-V", "--version"):
-            self.wants = "help" if flag in ("-h", "--help") else "version"
-        elif name not in _OPTIONS:
-            hint = _suggestion(flag, list(_OPTIONS), "--")
-            if self.saved and not self.words:
-                hint += " A tool's own flags go after its name." if hint.endswith("?") else ""
-            raise UsageError(f"unknown option {flag[:60]}", hint)
-        elif not _OPTIONS[name].value:
-            if equals:
-                raise UsageError(f"{flag} takes no value")
-            self.options.append((name, None))
-        elif equals or (rest and not (rest[-1].startswith("--") and rest[-1][2:] in (*_OPTIONS, "help"))):
-            self.options.append((name, value if equals else rest.pop()))
-        elif rest[-1:] == ["--help"]:
-            self.options.append((name, ""))
-        else:
-            raise UsageError(f"{flag} needs a value: {flag} {_OPTIONS[name].value}")
-
-    def capability(self) -> Capability | None:
-        """The command that the line names, whose own words are then taken off; None if it names none."""
-        if self.words and not self.has_tool:
-            for length in (1, 2):
-                name = " ".join(self.words[:length])
-                if name in BY_NAME and name != "call" and not name.startswith("-"):
-                    del self.words[:length]
-                    return BY_NAME[name]
-        chosen = list(dict.fromkeys(f"--{name}" for name, _ in self.options if f"--{name}" in BY_NAME))
-        if len(chosen) > 1 and set(chosen) != {"--list", "--search"}:
-            raise UsageError(f"give {chosen[0]} or {chosen[1]}, not both")
-        if len(chosen) > 1:  # a list narrowed by a search is a search
-            self.options.remove(("list", None))
-            return BY_NAME["--search"]
-        return BY_NAME[chosen[0]] if chosen else BY_NAME["call"] if self.has_tool else None
-
-    def unknown_command(self) -> UsageError:
-        if not self.words:
-            return UsageError("nothing to do", "after a source, give a tool, --list, --search TEXT or --describe TOOL")
-        first = self.words[0]
-        if group := [name.partition(" ")[2] for name in BY_NAME if name.startswith(f"{first} ")]:
-            return UsageError(f"{first} needs one of: {', '.join(group)}")
-        commands = [name for name, each in BY_NAME.items() if each.surfaces and name[0] != "-" and name != "call"]
-        hint = "call a tool as: skiff @NAME TOOL" if first == "call" else _suggestion(first, commands)
-        return UsageError(f"unknown command '{first[:60]}'", hint)
+def check_options(line: Line) -> None:
+    for flag in line.misfits:
+        option = OPTIONS.get(flag[2:]) if flag.startswith("--") else None
+        if option:
+            raise UsageError(
+                f"{flag} needs a value: {flag} {option.value}" if option.value else f"{flag} takes no value"
+            )
+        hint = _suggestion(flag, list(OPTIONS), "--")
+        if line.saved and hint.endswith("?"):
+            hint += " A tool's own flags go after its name."
+        raise UsageError(f"unknown option {flag[:60]}", hint)
 
 
-def _typed(parameter: Parameter, text: str) -> Any:
-    label = parameter.value if parameter.positional else f"--{parameter.name}"
-    if parameter.choices and text not in parameter.choices:
-        raise UsageError(f"{label} takes {', '.join(parameter.choices)}, not '{text[:60]}'")
-    if parameter.type == "string":
-        return text
-    digits = text.replace(".", "", 1) if parameter.type == "number" else text
-    if digits.isascii() and digits.isdigit():
-        number = min(float(text), _LARGEST)
-        if number > 0 or parameter.name == "cache-ttl":
-            return int(number) if number == int(number) else number
-    wanted = "a whole number from 1" if parameter.type == "integer" else "a positive number of seconds"
-    raise UsageError(f"{label} takes {wanted}, not '{text[:60]}'")
+def command_of(line: Line) -> Capability | None:
+    """None if the line names no command."""
+    if line.words and not line.has_tool:
+        for name in (line.words[0], " ".join(line.words[:2])):
+            if name in BY_NAME and name != "call" and not name.startswith("-"):
+                return BY_NAME[name]
+    chosen = list(dict.fromkeys(f"--{name}" for name, _ in line.options if f"--{name}" in BY_NAME))
+    if set(chosen) == {"--list", "--search"}:  # a list narrowed by a search is a search
+        return BY_NAME["--search"]
+    if len(chosen) > 1:
+        raise UsageError(f"give {chosen[0]} or {chosen[1]}, not both")
+    return BY_NAME[chosen[0]] if chosen else BY_NAME["call"] if line.has_tool else None
 
 
-def _misfit(line: Line, capability: Capability, parameters: dict[str, Parameter]) -> UsageError:
+def words_after(line: Line, command: Capability) -> list[str]:
+    """The line's words without those that name the command."""
+    if line.has_tool or command.name.startswith("-"):
+        return line.words
+    return line.words[1:] if line.words[0] == command.name else line.words[2:]
+
+
+def unknown_command(line: Line) -> UsageError:
+    if not line.words:
+        return UsageError("nothing to do", "after a source, give a tool, --list, --search TEXT or --describe TOOL")
+    first = line.words[0]
+    if group := [name.partition(" ")[2] for name in BY_NAME if name.startswith(f"{first} ")]:
+        return UsageError(f"{first} needs one of: {', '.join(group)}")
+    commands = [name for name, each in BY_NAME.items() if not each.hidden and name[0] != "-" and name != "call"]
+    hint = "call a tool as: skiff @NAME TOOL" if first == "call" else _suggestion(first, commands)
+    return UsageError(f"unknown command '{first[:60]}'", hint)
+
+
+def _misfit(line: Line, command: Capability, parameters: dict[str, Parameter]) -> UsageError:
     from skiff.cli.help import usage
 
-    names = [name for name, _ in line.options]
-    hint = f"usage: {usage(capability)}"
+    names = [name for name, value in line.options if value is not None]
+    hint = f"usage: {usage(command)}"
     if twice := [name for name in names if names.count(name) > 1 and not parameters[name].repeats]:
         return UsageError(f"--{twice[0]} is given twice")
-    wanted = [parameter for parameter in capability.own if parameter.positional]
-    if len(line.words) < len(wanted):
-        return UsageError(f"{capability.name} needs {wanted[len(line.words)].value}", hint)
-    return UsageError(f"too many words for {capability.name}; quote a value that has spaces", hint)
+    wanted, words = [parameter for parameter in command.own if parameter.positional], words_after(line, command)
+    if len(words) < len(wanted):
+        return UsageError(f"{command.name} needs {wanted[len(words)].value}", hint)
+    return UsageError(f"too many words for {command.name}; quote a value that has spaces", hint)
 
 
-def parse(ctx: Context, line: Line, capability: Capability) -> Args:
-    """The capability's input. A parameter that was not given is absent."""
-    parameters = {parameter.name: parameter for parameter in capability.parameters}
-    for name, _ in line.options:
+def input_of(ctx: Context, line: Line, command: Capability) -> Input:
+    parameters = {parameter.name: parameter for parameter in command.parameters}
+    options: list[tuple[str, str | None]] = []
+    for name, text in line.options:
+        # Saying a switch twice, as a wrapper and its caller may, is saying it once.
+        if (text is None and (name, text) in options) or (name, command.name) == ("list", "--search"):
+            continue
         if name not in parameters or parameters[name].positional:
-            command = "a call" if capability.name == "call" else capability.name
-            raise UsageError(f"--{name} does not apply to {command}", f"see skiff {capability.name} --help")
-    if line.saved and not capability.source and capability.name != "--session-stop":
-        raise UsageError(f"{capability.name} takes no source")
-    # Saying a switch twice, as a wrapper and its caller may, is saying it once.
-    options = [
-        option for at, option in enumerate(line.options) if option[1] is not None or option not in line.options[:at]
-    ]
-    args = grammar.match(ctx, parameters, options, line.words)
-    if args is None:
-        raise _misfit(line, capability, parameters)
-    for name, value in args.items():
-        if isinstance(value, str):
-            args[name] = _typed(parameters[name], value)
+            what = "a call" if command.name == "call" else command.name
+            raise UsageError(f"--{name} does not apply to {what}", f"see skiff {command.name} --help")
+        options.append((name, text))
+    if line.saved and not command.source and command.name != "--session-stop":
+        raise UsageError(f"{command.name} takes no source")
+    texts = grammar.match(ctx, parameters, options, words_after(line, command))
+    if texts is None:
+        raise _misfit(line, command, parameters)
+    values: dict[str, Value] = {
+        name: value_of(parameters[name], text) if isinstance(text, str) else text for name, text in texts.items()
+    }
     if line.saved:
-        args["saved"] = line.saved
-    if line.flags:
-        args["flags"] = line.flags
-    return args
+        values[SAVED] = line.saved
+    if line.has_tool and (flags := [*line.flags, "--help"] if line.wants == "help" else line.flags):
+        values[FLAGS] = flags
+    return Input(values)

@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 import time
+from typing import NotRequired, TypedDict
 
 from skiff.base import stores
 from skiff.base.errors import CancelledError, NotFoundError, SkiffError, UsageError
 from skiff.base.text import count
+from skiff.output.reply import Reply, report
 from skiff.sessions import directory
-from skiff.sources import logins
-from skiff.sources.source import Source, saved_source, uses_oauth
+from skiff.sources import logins, saving
+from skiff.sources.catalog_access import CatalogAccess
+from skiff.sources.settings import Settings, all_saved
+from skiff.sources.source import Source, saved_source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from skiff.base.context import Args, Context
+    from skiff.base.context import Context
+    from skiff.commands.input import Input
 
 _LONGEST_KEY = 16_384  # more than servers take in a header
 
 
 def _http_source(ctx: Context, name: str) -> Source:
     source = saved_source(ctx, name)
-    if source.kind == "mcp-stdio":
+    if not source.has("http"):
         hint = f"give it a variable instead: skiff bake update {source.name} --env KEY=env:VAR"
         raise UsageError(f"{source.label} is a stdio server, which takes no key or login", hint)
     return source
@@ -57,26 +60,20 @@ def _store_key(ctx: Context, name: str, key: str | None) -> bool:
     return had_key
 
 
-def set_key(ctx: Context, args: Args) -> dict[str, Any]:
-    source = _http_source(ctx, args["name"])
+def set_key(ctx: Context, given: Input) -> Reply:
+    source = _http_source(ctx, given.text("name"))
     key = _read_secret(ctx, f"API key for {source.label}: ", "key")
     if not key.isascii() or len(key) > _LONGEST_KEY:
         raise UsageError(f"a key must be ASCII, and at most {_LONGEST_KEY:,} characters long")
     _store_key(ctx, source.name, key)
     directory.stop(ctx, source.name, of_source=True)
-    return {"name": source.name, "key": True}
-
-
-def set_key_text(stored: dict[str, Any], args: Args) -> str:
-    return f"stored the key for @{stored['name']}"
+    return report({"name": source.name, "key": True}, f"stored the key for @{source.name}")
 
 
 def _index(ctx: Context, source: Source) -> int | None:
-    from skiff.sources.catalog_access import CatalogAccess
-
     try:
         # What a server offers may depend on who asks; a spec's text does not.
-        return CatalogAccess(ctx, source, refresh=source.kind != "spec").count()
+        return CatalogAccess(ctx, source, refresh=not source.has("spec")).count()
     except CancelledError:
         raise
     except SkiffError as error:
@@ -84,40 +81,39 @@ def _index(ctx: Context, source: Source) -> int | None:
         return None
 
 
-def login(ctx: Context, args: Args) -> dict[str, Any]:
-    from skiff.sources import saving
+def login(ctx: Context, given: Input) -> Reply:
     from skiff.sources.oauth.saved import login_of
 
-    if args.get("finish") and args.get("no-browser"):
+    if ("finish" in given) and ("no-browser" in given):
         raise UsageError("give --no-browser to begin, then --finish in a second command")
-    source = _http_source(ctx, args["name"])
-    if args.get("finish"):
+    source = _http_source(ctx, given.text("name"))
+    if "finish" in given:
         address = _read_secret(ctx, "The address that the browser ended at: ", "address")
         login_of(ctx, source).finish(address)
-    elif url := login_of(ctx, source).log_in(use_browser=not args.get("no-browser")):
+    elif url := login_of(ctx, source).log_in(use_browser="no-browser" not in given):
         ctx.note("open this address in any browser and log in; the page that it ends at will not load")
         ctx.note(f"then give that page's address to: skiff auth login {source.label} --finish")
-        return {"name": source.name, "url": url}
-    if not uses_oauth(source.saved):
-        saving.update(ctx, source.name, {"oauth": True}, [])
+        return report({"name": source.name, "url": url}, url)
+    if not source.saved.uses_oauth:
+        saving.update(ctx, source.name, Settings({"oauth": True}), [])
     directory.stop(ctx, source.name, of_source=True)  # a server may know its connection as someone else's
-    return {"name": source.name, "tools": _index(ctx, saved_source(ctx, source.name))}
-
-
-def login_text(done: dict[str, Any], args: Args) -> str:
-    if "url" in done:
-        return str(done["url"])
-    return f"logged in to @{done['name']}" + ("" if done["tools"] is None else f": {count(done['tools'], 'tool')}")
+    tools = _index(ctx, saved_source(ctx, source.name))
+    size = "" if tools is None else f": {count(tools, 'tool')}"
+    return report({"name": source.name, "tools": tools}, f"logged in to @{source.name}{size}")
 
 
 def _entries(ctx: Context, owner: str) -> list[logins.Entry]:
-    return [entry for entry in logins.LOGINS.read(ctx).values() if logins.owner(entry) == owner]
+    return [entry for entry in logins.read(ctx).values() if logins.owner(entry) == owner]
 
 
-def logout(ctx: Context, args: Args) -> dict[str, Any]:
-    is_saved = "://" not in args["name"]
-    source = saved_source(ctx, args["name"]) if is_saved else Source(ctx, "", {}, {"mcp": args["name"]})
-    name = source.name or logins.owner({"url": args["name"]})
+def logout(ctx: Context, given: Input) -> Reply:
+    is_saved = "://" not in given.text("name")
+    source = (
+        saved_source(ctx, given.text("name"))
+        if is_saved
+        else Source(ctx, "", Settings(), Settings({"mcp": given.text("name")}))
+    )
+    name = source.name or logins.owner({"url": given.text("name")})
     entries = [entry for entry in _entries(ctx, name) if logins.states(entry)]
     if not is_saved and not _entries(ctx, name):
         raise NotFoundError(f"there is no login for {name}", "`skiff auth status` shows the logins")
@@ -132,25 +128,32 @@ def logout(ctx: Context, args: Args) -> dict[str, Any]:
             revoked = all([revoke(ctx, source, entry["url"]) for entry in entries])  # noqa: C419 - try every one
     finally:
         logins.forget(ctx, name)
-    return {"name": name, "key": had_key, "login": bool(entries), "revoked": revoked}
+    forgotten = {"name": name, "key": had_key, "login": bool(entries), "revoked": revoked}
+    what = " and ".join(part for part in ("key", "login") if forgotten[part])
+    text = f"forgot the {what} of {_label(name)}" if what else f"{_label(name)} has no key or login"
+    if entries:
+        text += "; the server revoked its tokens" if revoked else "; the server did not revoke its tokens"
+    return report(forgotten, text)
 
 
 def _label(name: str) -> str:
     return name if "://" in name else f"@{name}"
 
 
-def logout_text(forgotten: dict[str, Any], args: Args) -> str:
-    label = _label(forgotten["name"])
-    if not (what := " and ".join(part for part in ("key", "login") if forgotten[part])):
-        return f"{label} has no key or login"
-    revocation = "; the server revoked its tokens" if forgotten["revoked"] else "; the server did not revoke its tokens"
-    return f"forgot the {what} of {label}" + (revocation if forgotten["login"] else "")
+class Status(TypedDict):
+    name: str
+    key: bool
+    login: str  # none, active or expired
+    issuer: NotRequired[str]
+    scopes: NotRequired[list[str]]
+    expires: NotRequired[int | None]
+    renews: NotRequired[bool]
 
 
-def _login_status(entries: list[logins.Entry]) -> dict[str, Any]:
-    states = [state for entry in entries for state in logins.states(entry)]
+def _status(ctx: Context, name: str, has_key: bool) -> Status:
+    states = [state for entry in _entries(ctx, name) for state in logins.states(entry)]
     if not states:
-        return {"login": "none"}
+        return {"name": name, "key": has_key, "login": "none"}
     state = max(states, key=lambda state: state["tokens"]["issued_at"])
     tokens = state["tokens"]
     end = tokens.get("expires_at")
@@ -158,6 +161,8 @@ def _login_status(entries: list[logins.Entry]) -> dict[str, Any]:
     is_refused = (state.get("failure") or {}).get("kind") == "authorization_required"
     is_expired = is_refused or (end is not None and end <= time.time() and not is_renewable)
     return {
+        "name": name,
+        "key": has_key,
         "login": "expired" if is_expired else "active",
         "issuer": tokens["authorization_server"]["issuer"],
         "scopes": tokens["scopes"],
@@ -166,21 +171,17 @@ def _login_status(entries: list[logins.Entry]) -> dict[str, Any]:
     }
 
 
-def status(ctx: Context, args: Args) -> list[dict[str, Any]]:
-    credentials = stores.CREDENTIALS.read(ctx)
-    if "name" in args:
-        names = {saved_source(ctx, args["name"]).name}
+def statuses(ctx: Context, only: str | None = None) -> list[Status]:
+    with_key = {name for name, entry in stores.CREDENTIALS.read(ctx).items() if "key" in entry}
+    if only is None:
+        names = {name for name, saved in all_saved(ctx).items() if saved.uses_oauth or name in with_key}
+        names |= {logins.owner(entry) for entry in logins.read(ctx).values() if logins.states(entry)}
     else:
-        saved = stores.SAVED_SOURCES.read(ctx)
-        names = {name for name in saved if uses_oauth(saved[name]) or "key" in credentials.get(name, {})}
-        names |= {logins.owner(entry) for entry in logins.LOGINS.read(ctx).values() if logins.states(entry)}
-    return [
-        {"name": name, "key": "key" in credentials.get(name, {}), **_login_status(_entries(ctx, name))}
-        for name in sorted(names)
-    ]
+        names = {saved_source(ctx, only).name}
+    return [_status(ctx, name, name in with_key) for name in sorted(names)]
 
 
-def _status_line(held: dict[str, Any]) -> str:
+def _status_line(held: Status) -> str:
     parts = ["key stored"] if held["key"] else []
     if held["login"] == "active":
         parts.append(f"logged in at {held['issuer']}")
@@ -193,5 +194,6 @@ def _status_line(held: dict[str, Any]) -> str:
     return f"{_label(held['name'])}  {'; '.join(parts) or 'no key or login'}"
 
 
-def status_text(statuses: list[dict[str, Any]], args: Args) -> str:
-    return "\n".join(map(_status_line, statuses)) or "no source has a key or a login"
+def status(ctx: Context, given: Input) -> Reply:
+    found = statuses(ctx, given.text("name") if "name" in given else None)
+    return report(found, "\n".join(map(_status_line, found)) or "no source has a key or a login")

@@ -2,123 +2,85 @@
 
 from __future__ import annotations
 
-from skiff.base import stores
+from skiff.base.context import Context
 from skiff.base.errors import CancelledError, SkiffError, UsageError
 from skiff.base.text import count, one_line, shell_word
-from skiff.commands.parameters import SOURCE
+from skiff.commands.input import Input
 from skiff.commands.source_choice import given_settings
-from skiff.sources.settings import check_given, masked
-from skiff.sources.source import kind_of, saved_source, usable_sources
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from skiff.base.context import Args, Context
-    from skiff.sources.source import Settings
-
-
-def _given(args: Args) -> Settings:
-    return given_settings(args) | ({"description": args["description"]} if "description" in args else {})
+from skiff.output.reply import Reply, report
+from skiff.sessions import directory
+from skiff.sources import options, saving, settings
+from skiff.sources.catalog_access import CatalogAccess
+from skiff.sources.secret_settings import masked, masked_target
+from skiff.sources.settings import Settings
+from skiff.sources.source import saved_source
+from skiff.sources.validation import check_given, check_name
 
 
-def _index(ctx: Context, name: str) -> dict[str, Any]:
-    from skiff.sources.catalog_access import CatalogAccess
-
+def _indexed(ctx: Context, name: str) -> Reply:
     try:
         tools = CatalogAccess(ctx, saved_source(ctx, name), refresh=True).count()
     except CancelledError:
         raise
     except SkiffError as error:
-        ctx.note(f"@{name} is saved but not indexed: {one_line(error.message, 500)}")
+        ctx.note(f"@{name} is saved but not indexed: {one_line(ctx.redact(error.message), 500)}")
         ctx.note(f"{error.hint or 'mend that'}; its first call, or `skiff sync --sources`, will index it")
-        tools = None
-    return {"name": name, "tools": tools}
+        return report({"name": name, "tools": None}, f"saved @{name}")
+    return report({"name": name, "tools": tools}, f"saved @{name}: {count(tools, 'tool')}")
 
 
-def _check_files(settings: Settings) -> None:
-    import os
-
-    for option in ("spec", "schema", "cwd"):
-        if "://" not in settings.get(option, "://") and not os.path.exists(settings[option]):
-            raise UsageError(f"--{option}: no such {'folder' if option == 'cwd' else 'file'}: {settings[option]}")
-
-
-def create(ctx: Context, args: Args) -> dict[str, Any]:
-    from skiff.sessions import directory
-    from skiff.sources import saving
-
-    name = saving.check_name(args["name"])
-    check_given(_given(args), {})
-    if any(session["name"] == name != session["saved"] for session in directory.live(ctx)):
+def create(ctx: Context, given: Input) -> Reply:
+    name, flags = check_name(given.text("name")), given_settings(given)
+    check_given(flags, Settings())
+    if any(session.name == name != session.saved for session in directory.live(ctx)):
         raise UsageError(f"a session named {name} is running", f"end it with: skiff --session-stop {name}")
-    settings = saving.anchored(ctx, _given(args))
-    _check_files(settings)
-    if not saving.save(ctx, name, settings, replace=args.get("force", False)):
+    flags = saving.anchored(ctx, flags)
+    saving.check_files(flags)
+    if not saving.save(ctx, name, flags, replace="force" in given):
         raise UsageError(f"@{name} exists", f"change it with `skiff bake update {name}`, or replace it with --force")
-    return _index(ctx, name)
+    return _indexed(ctx, name)
 
 
-def create_text(saved: dict[str, Any], args: Args) -> str:
-    return f"saved @{saved['name']}" + ("" if saved["tools"] is None else f": {count(saved['tools'], 'tool')}")
-
-
-def update(ctx: Context, args: Args) -> dict[str, Any]:
-    from skiff.sources import saving
-
-    source, given = saved_source(ctx, args["name"]), _given(args)
-    unset = [option.lstrip("-") for option in args.get("unset", [])]
+def update(ctx: Context, given: Input) -> Reply:
+    source, flags = saved_source(ctx, given.text("name")), given_settings(given)
+    unset = [option.lstrip("-") for option in given.texts("unset")]
+    droppable = [each.name for each in (*options.SOURCE, options.DESCRIPTION) if each is not source.kind]
     for option in unset:
-        if option == source.kind or option not in ("description", *(parameter.name for parameter in SOURCE)):
+        if option not in droppable:
             raise UsageError(f"--unset takes an option other than the source itself, not '{option[:40]}'")
-    if not given and not unset:
+    if not flags and not unset:
         raise UsageError("nothing to change", f"give options, as in: skiff bake update {source.name} --timeout 30")
-    check_given(given, {} if kind_of(given) else source.saved)
-    given = saving.anchored(ctx, given)
-    _check_files(given)
-    saving.update(ctx, source.name, given, unset)
-    return _index(ctx, source.name)
+    check_given(flags, Settings() if flags.kind else source.saved)
+    flags = saving.anchored(ctx, flags)
+    saving.check_files(flags)
+    saving.update(ctx, source.name, flags, unset)
+    return _indexed(ctx, source.name)
 
 
-update_text = create_text
-
-
-def remove(ctx: Context, args: Args) -> dict[str, Any]:
-    from skiff.sources import saving
-
-    name = args["name"].removeprefix("@")
-    if name not in stores.SAVED_SOURCES.read(ctx):
-        saved_source(ctx, name)  # raises, with suggestions
+def remove(ctx: Context, given: Input) -> Reply:
+    name = given.text("name").removeprefix("@")
+    if name not in settings.all_saved(ctx):
+        settings.saved(ctx, name)  # raises, with suggestions
     saving.remove(ctx, name)
-    return {"name": name, "removed": True}
+    return report({"name": name, "removed": True}, f"removed @{name}")
 
 
-def remove_text(removed: dict[str, Any], args: Args) -> str:
-    return f"removed @{removed['name']}"
-
-
-def listing(ctx: Context, args: Args) -> list[dict[str, Any]]:
-    return [
-        {"name": name, "type": kind_of(settings), "target": masked(settings).get(kind_of(settings), "")}
-        for name, settings in sorted(usable_sources(ctx).items())
+def listing(ctx: Context, given: Input) -> Reply:
+    rows = [
+        {"name": name, "type": saved.kind and saved.kind.name, "target": masked_target(saved)}
+        for name, saved in sorted(settings.all_usable(ctx).items())
     ]
+    return report(rows, "\n".join("@{name}  --{type} {target}".format(**row) for row in rows))
 
 
-def listing_text(sources: list[dict[str, Any]], args: Args) -> str:
-    return "\n".join(f"@{source['name']}  --{source['type']} {source['target']}" for source in sources)
-
-
-def show(ctx: Context, args: Args) -> dict[str, Any]:
-    source = saved_source(ctx, args["name"])
-    return {"name": source.name, **masked(source.saved)}
-
-
-def show_text(shown: dict[str, Any], args: Args) -> str:
-    lines = [f"@{shown['name']}"]
+def show(ctx: Context, given: Input) -> Reply:
+    name = given.text("name").removeprefix("@")
+    shown = masked(settings.saved(ctx, name))
+    lines = [f"@{name}"]
     for option, value in shown.items():
         if option == "origin":
             lines.append(f"  # credentials go to {value} only")
-        elif option != "name":
+        else:
             for each in value if isinstance(value, list) else [value]:
                 lines.append(f"  --{option}" + ("" if each is True else f" {shell_word(str(each))}"))
-    return "\n".join(lines)
+    return report({"name": name, **shown.plain()}, "\n".join(lines))

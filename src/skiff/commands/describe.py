@@ -5,13 +5,13 @@ from __future__ import annotations
 from skiff.commands.source_choice import chosen_source, command_prefix
 from skiff.operations import description
 from skiff.operations.operation import Operation
+from skiff.output.reply import Reply
 from skiff.sources.catalog_access import CatalogAccess
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from skiff.base.context import Args, Context
+    from skiff.base.context import Context
+    from skiff.commands.input import Input
 
 
 def find_operation(tools: CatalogAccess, name: str) -> Operation:
@@ -22,15 +22,12 @@ def find_operation(tools: CatalogAccess, name: str) -> Operation:
     return tools.find(name)
 
 
-def describe(ctx: Context, args: Args) -> Operation:
-    return find_operation(
-        CatalogAccess(ctx, chosen_source(ctx, args), refresh=args.get("refresh", False)), args["describe"]
-    )
+def described(operation: Operation, given: Input) -> Reply:
+    if given.output.wants_data:
+        return Reply(description.as_json(operation))
+    return Reply(None, text=description.as_text(operation, command_prefix(given), full=given.text("detail") == "full"))
 
 
-def describe_text(operation: Operation, args: Args) -> str:
-    return description.as_text(operation, command_prefix(args), full=args.get("detail") == "full")
-
-
-def describe_json(operation: Operation, args: Args) -> dict[str, Any]:
-    return description.as_json(operation)
+def describe(ctx: Context, given: Input) -> Reply:
+    tools = CatalogAccess(ctx, chosen_source(ctx, given), refresh="refresh" in given)
+    return described(find_operation(tools, given.text("describe")), given)

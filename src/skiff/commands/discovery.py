@@ -4,60 +4,58 @@ from __future__ import annotations
 
 from skiff.commands.source_choice import chosen_source, command_prefix
 from skiff.operations.hits import hit_line, summary
+from skiff.output.reply import Reply, report
 from skiff.sources.catalog_access import CatalogAccess
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from skiff.base.context import Args, Context
+    from skiff.base.context import Context
+    from skiff.commands.input import Input
     from skiff.search.stored_catalogs import Entry
-
-    Listing = tuple[CatalogAccess, list[str], list[Entry]]  # the entries are left out when only names are wanted
 
 _SEARCH_TOP, _AGENT_SEARCH_TOP = 10, 20
 
 
-def _detail(args: Args) -> str:
-    for_agent = "names" if "search" in args else "brief"
-    return "names" if args.get("compact") else str(args.get("detail", for_agent if args.get("agent") else "full"))
+def _detail(given: Input) -> str:
+    for_agent = "names" if "search" in given else "brief"
+    return "names" if "compact" in given else given.text("detail", for_agent if "agent" in given else "full")
 
 
-def listing(ctx: Context, args: Args) -> Listing:
-    tools = CatalogAccess(ctx, chosen_source(ctx, args), refresh=args.get("refresh", False))
-    if "search" in args:
-        entries = tools.search(args["search"], args.get("top", _AGENT_SEARCH_TOP if args.get("agent") else _SEARCH_TOP))
-        if not entries:
-            ctx.note("no tool matches; try the API's own words, or --list --compact")
-    elif _detail(args) == "names":
-        return tools, tools.names()[: args.get("top")], []
-    else:
-        entries = tools.entries()[: args.get("top")]
-    return tools, [entry.name for entry in entries], entries
+def _entries(ctx: Context, tools: CatalogAccess, given: Input) -> list[Entry]:
+    if "search" not in given:
+        return tools.entries()[: given.integer("top")]
+    top = given.integer("top") or (_AGENT_SEARCH_TOP if "agent" in given else _SEARCH_TOP)
+    entries = tools.search(given.text("search"), top)
+    if not entries:
+        ctx.note("no tool matches; try the API's own words, or --list --compact")
+    return entries
 
 
-def listing_text(found: Listing, args: Args) -> str:
-    _, names, entries = found
-    detail = _detail(args)
-    if detail == "names":
-        return "\n".join(names)
-    prefix = command_prefix(args)
-    return "\n".join(
-        hit_line(prefix, entry.name, entry.signature if detail == "full" else "", summary(entry.description, 100))
-        for entry in entries
-    )
-
-
-def listing_json(found: Listing, args: Args) -> list[Any]:
-    tools, names, entries = found
-    detail = _detail(args)
-    if detail == "names":
-        return names
-    if detail == "brief":
-        return [{"name": entry.name, "description": summary(entry.description)} for entry in entries]
+def _with_schemas(tools: CatalogAccess, entries: list[Entry]) -> list[object]:
     from skiff.operations.schemas import self_contained
 
     return [
         {"name": op.name, "description": op.description, "inputSchema": self_contained(op, op.schema)}
-        for op in tools.operations(names)
+        for op in tools.operations([entry.name for entry in entries])
     ]
+
+
+def listing(ctx: Context, given: Input) -> Reply:
+    tools, detail = CatalogAccess(ctx, chosen_source(ctx, given), refresh="refresh" in given), _detail(given)
+    if detail == "names":
+        is_search = "search" in given
+        names = (
+            [each.name for each in _entries(ctx, tools, given)] if is_search else tools.names()[: given.integer("top")]
+        )
+        return report(names, "\n".join(names))
+    entries = _entries(ctx, tools, given)
+    if not given.output.wants_data:
+        prefix = command_prefix(given)
+        lines = (
+            hit_line(prefix, entry.name, entry.signature if detail == "full" else "", summary(entry.description, 100))
+            for entry in entries
+        )
+        return report(None, "\n".join(lines))
+    if detail == "brief":
+        return Reply([{"name": entry.name, "description": summary(entry.description)} for entry in entries])
+    return Reply(_with_schemas(tools, entries))

@@ -4,26 +4,27 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from skiff.base import stores
 from skiff.base.errors import CancelledError, SkiffError
-from skiff.base.text import count, printable
+from skiff.base.text import count
 from skiff.commands import auth
 from skiff.health import setup, sources
 from skiff.health.findings import FAULT, OK, WARNING, Finding
-from skiff.output.reply import Reply
+from skiff.output.reply import Reply, report
+from skiff.sources.settings import Settings, all_saved
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from skiff.base.context import Args, Context
+    from skiff.base.context import Context
+    from skiff.commands.input import Input
 
 
 def _logins(ctx: Context) -> Iterator[Finding]:
-    saved = stores.SAVED_SOURCES.read(ctx)
-    for held in auth.status(ctx, {}):
-        name, settings = held["name"], saved.get(held["name"], {})
+    saved = all_saved(ctx)
+    for held in auth.statuses(ctx):
+        name, settings = held["name"], saved.get(held["name"], Settings())
         label = f"@{name}" if settings else name
-        needs_no_person = settings.get("oauth-flow") == "client_credentials" or "oauth-assertion" in settings
+        needs_no_person = settings.text("oauth-flow") == "client_credentials" or "oauth-assertion" in settings
         if held["login"] == "active" or (held["key"] and held["login"] == "none"):
             yield Finding(OK, f"{label}: {'logged in' if held['login'] == 'active' else 'key stored'}")
         elif not settings:
@@ -63,7 +64,7 @@ def _line(row: dict[str, str]) -> str:
     )
 
 
-def doctor(ctx: Context, args: Args) -> Reply:
+def doctor(ctx: Context, given: Input) -> Reply:
     found: dict[Finding, str] = {}
     for name, check in _CHECKS.items():
         for finding in _findings(ctx, check):
@@ -75,4 +76,4 @@ def doctor(ctx: Context, args: Args) -> Reply:
     ]
     faults = sum(row["status"] == FAULT for row in rows)
     error = SkiffError(f"found {count(faults, 'fault')}", "the report gives each fix") if faults else None
-    return Reply(rows, text=printable("\n".join(map(_line, rows))), error=error)
+    return report(rows, "\n".join(map(_line, rows)), error)

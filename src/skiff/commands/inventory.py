@@ -2,46 +2,45 @@
 
 from __future__ import annotations
 
-from skiff.base import stores
 from skiff.base.text import count, one_line
 from skiff.operations.hits import hit_line, summary
+from skiff.output.reply import Reply, report
 from skiff.search.database import with_index
-from skiff.skills.library import report
+from skiff.skills import library
+from skiff.sources import settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from skiff.base.context import Args, Context
-    from skiff.sources.source import Settings
-
-_KINDS = {"mcp": "MCP server", "mcp-stdio": "MCP server", "spec": "HTTP API", "graphql": "GraphQL API"}
+    from skiff.base.context import Context
+    from skiff.commands.input import Input
 
 
-def sources(ctx: Context, saved: dict[str, Settings]) -> list[dict[str, Any]]:
+def descriptions(ctx: Context, saved: dict[str, settings.Settings]) -> dict[str, str]:
     """What each saved source is, in its owner's words or else its own."""
     from skiff.sources.indexed import indexed
-    from skiff.sources.source import kind_of
 
-    found = []
+    found = {}
     for name, held in sorted(with_index(ctx, lambda db: indexed(ctx, db, saved)).items()):
-        size = count(held.count, "tool") if held else "not indexed yet"
-        about = str(saved[name].get("description") or "") or (summary(held.description) if held else "")
-        description = about or f"{_KINDS.get(kind_of(saved[name]), 'source')}, {size}"
-        found.append({"name": name, "kind": "source", "description": description})
+        size, kind = count(held.count, "tool") if held else "not indexed yet", saved[name].kind
+        about = saved[name].text("description") or (summary(held.description) if held else "")
+        found[name] = about or f"{kind.noun if kind else 'source'}, {size}"
     return found
 
 
-def inventory(ctx: Context, args: Args) -> list[dict[str, Any]]:
-    skills = [{"name": each.name, "kind": "skill", "description": each.description} for each in report(ctx).offered]
-    saved = stores.SAVED_SOURCES.read(ctx)
-    if not skills and not saved:
+def inventory(ctx: Context, given: Input) -> Reply:
+    items = [
+        {"name": each.name, "kind": "skill", "description": each.description} for each in library.report(ctx).offered
+    ]
+    if saved := settings.all_saved(ctx):
+        items += [
+            {"name": name, "kind": "source", "description": about} for name, about in descriptions(ctx, saved).items()
+        ]
+    if not items:
         ctx.note("no skills or saved sources yet; `skiff doctor` shows where skills are looked for")
-    return skills + (sources(ctx, saved) if saved else [])
-
-
-def inventory_text(items: list[dict[str, Any]], args: Args) -> str:
-    return "\n".join(
-        hit_line("@" * (item["kind"] == "source"), item["name"], "", one_line(item["description"], 100))
+    if given.output.wants_data:
+        return Reply(items)
+    lines = (
+        hit_line("@" if item["kind"] == "source" else "", item["name"], "", one_line(item["description"], 100))
         for item in items
     )
+    return report(items, "\n".join(lines))

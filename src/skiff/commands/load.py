@@ -3,30 +3,29 @@
 from __future__ import annotations
 
 from skiff.base.errors import NotFoundError, UsageError
-from skiff.output.reply import Reply
+from skiff.commands.input import SAVED
+from skiff.output.reply import Reply, report
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from skiff.base.context import Args, Context
+    from skiff.base.context import Context
+    from skiff.commands.input import Input
 
 
 def _unknown(ctx: Context, name: str) -> NotFoundError:
-    from skiff.base import stores
     from skiff.base.text import shell_word
     from skiff.operations.names import did_you_mean
     from skiff.search import stored_catalogs
     from skiff.search.database import Database, with_index
-    from skiff.skills.library import report
-    from skiff.sources import indexed
+    from skiff.skills import library
+    from skiff.sources import indexed, settings
 
     def elsewhere(db: Database) -> list[str]:
-        sources = indexed.indexed(ctx, db, stores.SAVED_SOURCES.read(ctx))
+        sources = indexed.indexed(ctx, db, settings.all_saved(ctx))
         having = [source for source, held in sources.items() if held and stored_catalogs.spelled(db, held, name)]
-        return [f"@{source} {shell_word(name)}" for source in having] + [f"@{name}"] * (name in sources)
+        return [f"@{source} {shell_word(name)}" for source in having] + ([f"@{name}"] if name in sources else [])
 
-    skills = report(ctx)
+    skills = library.report(ctx)
     for path, reason in skills.skipped:
         if name in path.split("/")[-2:]:
             return NotFoundError(f"the skill {name[:80]} was skipped: {reason}", f"mend {path}")
@@ -37,68 +36,61 @@ def _unknown(ctx: Context, name: str) -> NotFoundError:
     )
 
 
-def _skill(ctx: Context, args: Args) -> dict[str, Any]:
+def _skill(ctx: Context, given: Input) -> Reply:
     from skiff.skills import reading
 
-    found = reading.locate(ctx, args["name"])
+    found = reading.locate(ctx, given.text("name"))
     if found is None:
-        raise _unknown(ctx, args["name"])
+        raise _unknown(ctx, given.text("name"))
     name, description, path = found
-    body = reading.body(path)
-    if "section" in args:
-        body = reading.section(body, args["section"])
-    return {"name": name, "description": description, "path": path, "body": body, "files": reading.files_beside(path)}
+    body, files = reading.body(path), reading.files_beside(path)
+    if "section" in given:
+        body = reading.section(body, given.text("section"))
+    lines = [body.rstrip(), "", f"[skill folder: {path.rpartition('/')[0]}]"]
+    if files:
+        lines.append(f"[files: {', '.join(files)}]")
+    loaded = {"name": name, "description": description, "path": path, "body": body, "files": files}
+    return report(loaded, "\n".join(lines))
 
 
-def _spooled(ctx: Context, args: Args) -> Reply:
+def _spooled(ctx: Context, name: str, part: int) -> Reply:
     from skiff.output import spool
 
-    if "\0" in args["name"] or not (path := spool.spooled_path(ctx, args["name"])):
+    if "\0" in name or not (path := spool.spooled_path(ctx, name)):
         raise UsageError("load takes a skill's name, @NAME TOOL, or the path of a spooled result")
-    text, parts = spool.read_part(path, part := args.get("part", 1))
+    text, parts = spool.read_part(path, part)
     if part < parts:
         ctx.note(f"part {part} of {parts}")
     return Reply({"part": part, "parts": parts, "text": text}, text=text)
 
 
-def load(ctx: Context, args: Args) -> Any:
-    if args["name"].startswith("/") or "part" in args:
-        return _spooled(ctx, args)
-    if not args["name"].startswith("@"):
-        if "tool" in args:
-            raise UsageError("load takes one skill, or @NAME TOOL", "a saved source's name starts with @")
-        return _skill(ctx, args)
-    if "section" in args:
-        raise UsageError("--section is for skills")
+def _of_source(ctx: Context, given: Input, name: str, tool: str | None) -> Reply:
+    from skiff.commands.source_choice import given_settings
     from skiff.sources.source import saved_source
 
-    source = saved_source(ctx, args["name"], {"read-only": True} if "read-only" in args else None)
-    if "tool" not in args:
-        from skiff.commands.inventory import sources
+    if "section" in given:
+        raise UsageError("--section is for skills")
+    source = saved_source(ctx, name, given_settings(given), offline=True)
+    if tool is None:
+        from skiff.commands.inventory import descriptions
 
-        return sources(ctx, {source.name: source.saved})[0]
-    from skiff.commands.describe import find_operation
+        about = descriptions(ctx, {name: source.saved})[name]
+        ways = f"skiff query TEXT --source {name}, or skiff @{name} --list --compact"
+        return report({"name": name, "kind": "source", "description": about}, f"@{name}  # {about}\nits tools: {ways}")
+    from skiff.commands.describe import described, find_operation
     from skiff.sources.catalog_access import CatalogAccess
 
-    return find_operation(CatalogAccess(ctx, source, offline=True), args["tool"])
+    return described(find_operation(CatalogAccess(ctx, source), tool), given | {SAVED: name})
 
 
-def load_text(loaded: Any, args: Args) -> str:
-    if "tool" in args:
-        from skiff.commands.describe import describe_text
-
-        return describe_text(loaded, args | {"saved": args["name"][1:]})
-    if "body" not in loaded:
-        source = args["name"]
-        ways = f"skiff query TEXT --source {source[1:]}, or skiff {source} --list --compact"
-        return f"{source}  # {loaded['description']}\nits tools: {ways}"
-    lines = [loaded["body"].rstrip(), "", f"[skill folder: {loaded['path'].rpartition('/')[0]}]"]
-    return "\n".join(lines + [f"[files: {', '.join(loaded['files'])}]"] * bool(loaded["files"]))
-
-
-def load_json(loaded: Any, args: Args) -> Any:
-    if "tool" not in args:
-        return loaded
-    from skiff.commands.describe import describe_json
-
-    return describe_json(loaded, args)
+def load(ctx: Context, given: Input) -> Reply:
+    name = given.text("name")
+    if given.saved and "part" not in given:
+        return _of_source(ctx, given, given.saved, name)
+    if name.startswith("/") or "part" in given:
+        return _spooled(ctx, name, given.integer("part") or 1)
+    if name.startswith("@"):
+        return _of_source(ctx, given, name.removeprefix("@"), given.text("tool") if "tool" in given else None)
+    if "tool" in given:
+        raise UsageError("load takes one skill, or @NAME TOOL", "a saved source's name starts with @")
+    return _skill(ctx, given)

@@ -1,78 +1,81 @@
-"""The registry's capabilities as MCP tools. Only the arguments named here can be reached by an MCP caller."""
+"""The commands that are also MCP tools, derived from their entries in the registry."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from skiff.base import jsonio
 from skiff.base.errors import UsageError
-from skiff.commands.registry import BY_NAME, CAPABILITIES, Capability
+from skiff.base.json_types import JsonObject
+from skiff.base.parameters import Parameter
+from skiff.commands.capability import Capability
+from skiff.commands.input import SAVED, Input, value_of
+from skiff.commands.registry import CAPABILITIES
 from skiff.operations.checking import check
 from skiff.operations.operation import Operation
-from skiff.sources.saving import check_name
+from skiff.sources.validation import check_name
+
+if TYPE_CHECKING:
+    from skiff.base.parameters import Value
 
 INSTRUCTIONS = (
     "This user's skills, MCP servers and APIs are all behind skiff. Before a task, `query` it in a few words. "
     "`load` a skill and follow it; `call` a tool, with `load` first if its signature is not enough."
 )
-# For each tool: what a model is told, its arguments, and how many of the first ones are required.
-_TOOLS = {
-    "query": (
-        "Find skills and tools for a task. Tool hits read `@source name (params)`.",
-        ("text", "top", "kind", "source"),
-        1,
-    ),
-    "load": (
-        "Read a skill, a tool's parameters (give source), or a spooled result (name is its path).",
-        ("name", "source", "section", "part"),
-        1,
-    ),
-    "call": (
-        "Call a tool. select (JMESPath) and head trim the result; fields is a GraphQL selection.",
-        ("source", "name", "arguments", "select", "fields", "head"),
-        2,
-    ),
-}
-_ADDRESS = ("source", "name")
+_COMMANDS = {each.name.strip("-").replace(" ", "_"): each for each in CAPABILITIES if each.mcp}
 
 
-def _schema(capability: Capability) -> dict[str, Any]:
-    _, names, required = _TOOLS[capability.name]
-    declared: dict[str, Any] = {
-        parameter.name: {"type": parameter.type} | ({"enum": list(parameter.choices)} if parameter.choices else {})
-        for parameter in capability.parameters
+def _parameters(command: Capability) -> dict[str, Parameter]:
+    """By the names of the tool's arguments."""
+    assert command.mcp
+    known = {parameter.name: parameter for parameter in command.parameters}
+    known[SAVED] = Parameter(SAVED, "NAME", "A saved source", required=command.source)
+    return {argument: known[name] for argument, name in command.mcp.arguments.items()}
+
+
+def _schema(command: Capability) -> JsonObject:
+    parameters = _parameters(command)
+    return {
+        "type": "object",
+        "properties": {
+            name: {"type": "number" if each.type == "age" else each.type}
+            | ({"enum": list(each.choices)} if each.choices else {})
+            for name, each in parameters.items()
+        },
+        "required": [name for name, each in parameters.items() if each.required],
     }
-    declared |= {name: {"type": "string"} for name in _ADDRESS} | {"arguments": {"type": "object"}}
-    return {"type": "object", "properties": {name: declared[name] for name in names}, "required": [*names[:required]]}
 
 
-def tool_list(*, read_only: bool = False) -> list[dict[str, Any]]:
+def tool_list(*, read_only: bool = False) -> list[JsonObject]:
     return [
         {
-            "name": capability.name,
-            "description": _TOOLS[capability.name][0],
-            "inputSchema": _schema(capability),
-            "annotations": {"readOnlyHint": read_only or not capability.mutates, "openWorldHint": capability.connects},
+            "name": name,
+            "description": command.mcp and command.mcp.description,
+            "inputSchema": _schema(command),
+            "annotations": {"readOnlyHint": read_only or not command.mutates, "openWorldHint": command.connects},
         }
-        for capability in CAPABILITIES
-        if "mcp" in capability.surfaces
+        for name, command in _COMMANDS.items()
     ]
 
 
-def command_line(tool: str, arguments: dict[str, Any]) -> list[str]:
-    """The command line that a call of one of these tools stands for. No value can become an option or a command."""
-    if tool not in _TOOLS:
-        raise UsageError(f"there is no tool named {tool[:80]}", f"use {', '.join(_TOOLS)}")
-    schema: dict[str, Any] = _schema(BY_NAME[tool]) | {"additionalProperties": False}
+def _value(parameter: Parameter, argument: object) -> Value:
+    if parameter.type == "boolean":
+        return bool(argument)
+    if parameter.name == SAVED:
+        return check_name(str(argument))
+    if parameter.type == "integer":  # which JSON may write as 3.0
+        argument = int(argument) if isinstance(argument, float) else argument
+    text = argument if isinstance(argument, str) else jsonio.dumps(argument)
+    return [text] if parameter.repeats else value_of(parameter, text)
+
+
+def command_for(tool: str, arguments: JsonObject) -> tuple[Capability, Input]:
+    """What a call of one of these tools stands for."""
+    if tool not in _COMMANDS:
+        raise UsageError(f"there is no tool named {tool[:80]}", f"use {', '.join(_COMMANDS)}")
+    command = _COMMANDS[tool]
+    schema, parameters = _schema(command) | {"additionalProperties": False}, _parameters(command)
     check(Operation(tool, "", schema), schema, arguments)
     # Models send null or "" for an optional argument that they have no use for.
-    given = {name: value for name, value in arguments.items() if value not in (None, "") or name in schema["required"]}
-    if tool == "query":
-        head, words = ["query"], [given.pop("text")]
-    else:
-        source = [f"@{check_name(given.pop('source'))}"] if "source" in given else []
-        head, words = (source, [given.pop("name")]) if tool == "call" else (["load"], [*source, given.pop("name")])
-    if "arguments" in given:
-        given["args"] = jsonio.dumps(given.pop("arguments"))
-    options = [f"--{name}={int(value) if isinstance(value, float) else value}" for name, value in given.items()]
-    return [*head, *options, "--", *words]
+    used = {name: value for name, value in arguments.items() if value not in (None, "") or parameters[name].required}
+    return command, Input({parameters[name].name: _value(parameters[name], value) for name, value in used.items()})

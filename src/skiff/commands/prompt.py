@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from skiff.base.context import Args, Context
+from skiff.base.context import Context
+from skiff.commands.input import Input
+from skiff.output.reply import Reply, report
 
 TEXT = """\
 Skills and tools (MCP, APIs) are behind the `skiff` command. Search it before a task:
@@ -16,9 +16,5 @@ Trim results with options before TOOL: --select 'JMESPATH', --head N, GraphQL --
 --dry-run sends nothing. `skiff list` shows sources."""
 
 
-def prompt(ctx: Context, args: Args) -> dict[str, str]:
-    return {"prompt": TEXT}
-
-
-def prompt_text(data: dict[str, str], args: Args) -> str:
-    return data["prompt"]
+def prompt(ctx: Context, given: Input) -> Reply:
+    return report({"prompt": TEXT}, TEXT)

@@ -2,79 +2,31 @@
 
 from __future__ import annotations
 
-from skiff.commands.parameters import (
-    CALL,
-    DETAIL,
-    DISCOVERY,
-    OUTPUT,
-    READ_ONLY,
-    REFRESH,
-    SESSION,
-    SOURCE,
-    Parameter,
-    switch,
-    word,
-)
+from skiff.base.parameters import Parameter, switch, word
+from skiff.commands.capability import SESSION, Capability, McpTool
+from skiff.commands.input import SAVED
+from skiff.output.options import OUTPUT
+from skiff.sources.options import DESCRIPTION, READ_ONLY, SOURCE
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-
-class Capability:
-    """A command.
-
-    `handler` is `module:function` under `skiff.commands`; it takes a context and the input, and returns data.
-    That module may have `FUNCTION_text(data, args)` and `FUNCTION_json(data, args)` to render it.
-    """
-
-    __slots__ = ("name", "summary", "handler", "own", "source", "connects", "mutates", "surfaces")
-
-    def __init__(
-        self,
-        name: str,
-        summary: str,
-        handler: str,
-        *own: Parameter,
-        source: bool = False,
-        connects: bool = False,
-        mutates: bool = False,
-        surfaces: tuple[str, ...] = ("cli",),
-    ) -> None:
-        self.name = name  # the words that choose it, or the option that does (`--list`), or `call`
-        self.summary = summary
-        self.handler = handler
-        self.own = own
-        self.source = source or connects  # works on a SOURCE
-        self.connects = connects  # always talks to that source, so a saved one is worth a session
-        self.mutates = mutates
-        self.surfaces = surfaces
-
-    @property
-    def parameters(self) -> tuple[Parameter, ...]:
-        return (*self.own, *((*SOURCE, SESSION) if self.source else ()), *OUTPUT)
-
-    @property
-    def module(self) -> str:
-        module = self.handler.partition(":")[0]
-        return module if "." in module else f"skiff.commands.{module}"
-
-    def function(self, suffix: str = "") -> Any:
-        """The handler, or with a suffix one of its renderers; None where the data needs none."""
-        name = self.handler.partition(":")[2] + suffix
-        return getattr(__import__(self.module, fromlist=[name]), name, None)
-
-
-_BOTH = ("cli", "mcp")
-_SAVED = word("name", "@NAME", "A saved source")
-_NAME = word("name", "NAME", "The saved source's name")
-_DESCRIPTION = Parameter("description", "TEXT", "What the source is for")
+_SAVED = word("name", "@NAME", "A saved source", suggests="sources")
+_NAME = word("name", "NAME", "The saved source's name", suggests="sources")
 _FORCE = switch("force", "Replace what has that name already")
 _HOSTS = ("claude-code", "claude-desktop", "cursor", "codex", "vscode", "gemini", "opencode", "windsurf")
+_DETAIL = Parameter("detail", "", "How much to show of each tool", choices=("names", "brief", "full"))
+_REFRESH = switch("refresh", "Fetch the catalog again first")
+_DISCOVERY = (
+    _DETAIL,
+    switch("compact", "Names only"),
+    Parameter("top", "N", "Show this many tools (--search: 10)", type="integer"),
+    _REFRESH,
+)
 
 
-def _chosen_by(option: str, value: str, summary: str, handler: str, *own: Parameter, **traits: Any) -> Capability:
-    return Capability(f"--{option}", summary, handler, Parameter(option, value, summary, required=True), *own, **traits)
+def _chosen_by(
+    option: str, value: str, summary: str, handler: str, *own: Parameter, suggests: str = "", **traits: bool
+) -> Capability:
+    chooser = Parameter(option, value, summary, required=True, suggests=suggests)
+    return Capability(f"--{option}", summary, handler, chooser, *own, mcp=None, **traits)
 
 
 CAPABILITIES = (
@@ -85,21 +37,28 @@ CAPABILITIES = (
         word("text", "TEXT", "The task, in a few words", repeats=True),
         Parameter("top", "N", "Show this many hits (3)", type="integer"),
         Parameter("kind", "", "Only skills, or only tools", choices=("skill", "tool")),
-        Parameter("source", "NAME", "Only this saved source's tools"),
+        Parameter("source", "NAME", "Only this saved source's tools", suggests="sources"),
         READ_ONLY,
-        surfaces=_BOTH,
+        mcp=McpTool(
+            "Find skills and tools for a task. Tool hits read `@source name (params)`.",
+            {"text": "text", "top": "top", "kind": "kind", "source": "source"},
+        ),
     ),
     Capability(
         "load",
         "Read a skill, or a tool's full signature",
         "load:load",
-        word("name", "NAME", "A skill, or @NAME of a saved source"),
-        word("tool", "TOOL", "That source's tool", required=False),
+        word("name", "NAME", "A skill, or @NAME of a saved source", suggests="skills"),
+        word("tool", "TOOL", "That source's tool", required=False, suggests="tools"),
         Parameter("section", "HEADING", "Only this part of a skill"),
         Parameter("part", "N", "Read a spooled result, whose path is NAME, in parts", type="integer"),
         READ_ONLY,
-        DETAIL,
-        surfaces=_BOTH,
+        _DETAIL,
+        mcp=McpTool(
+            "Read a skill, a tool's parameters (give source), or a spooled result (name is its path).",
+            {"name": "name", "source": SAVED, "section": "section", "part": "part"},
+            parts=2,  # so that a part with its note, or a long skill, is not itself spooled
+        ),
     ),
     Capability("list", "List skills and saved sources", "inventory:inventory"),
     Capability(
@@ -114,14 +73,41 @@ CAPABILITIES = (
         "Call a tool",
         "call:call",
         word("tool", "TOOL", "The tool; its own flags follow"),
-        *CALL,
+        Parameter(
+            "args", "JSON", "The arguments as one JSON object; flags beside it win", type="object", after_tool=True
+        ),
+        switch("stdin", "Read that object from stdin", after_tool=True),
+        switch("dry-run", "Show the call and send nothing", after_tool=True),
+        Parameter("fields", "SELECTION", "The GraphQL selection, instead of the default one", needs="graphql"),
+        switch("paginate", "Follow next-page links and Relay connections", needs="api"),
+        Parameter("max-pages", "N", "Stop after this many pages", type="integer", needs="api"),
+        _REFRESH,
         connects=True,
         mutates=True,
-        surfaces=_BOTH,
+        mcp=McpTool(
+            "Call a tool. select (JMESPath) and head trim the result; fields is a GraphQL selection.",
+            {
+                "source": SAVED,
+                "name": "tool",
+                "arguments": "args",
+                "select": "select",
+                "fields": "fields",
+                "head": "head",
+            },
+        ),
     ),
-    _chosen_by("list", "", "List a source's tools", "discovery:listing", *DISCOVERY, source=True),
-    _chosen_by("search", "TEXT", "Find tools in a source", "discovery:listing", *DISCOVERY, source=True),
-    _chosen_by("describe", "TOOL", "Show a tool's parameters", "describe:describe", DETAIL, REFRESH, source=True),
+    _chosen_by("list", "", "List a source's tools", "discovery:listing", *_DISCOVERY, source=True),
+    _chosen_by("search", "TEXT", "Find tools in a source", "discovery:listing", *_DISCOVERY, source=True),
+    _chosen_by(
+        "describe",
+        "TOOL",
+        "Show a tool's parameters",
+        "describe:describe",
+        _DETAIL,
+        _REFRESH,
+        suggests="tools",
+        source=True,
+    ),
     _chosen_by("list-resources", "", "List an MCP server's resources", "primitives:resources", connects=True),
     _chosen_by("list-resource-templates", "", "List its resource templates", "primitives:templates", connects=True),
     _chosen_by("read-resource", "URI", "Read one of its resources", "primitives:read_resource", connects=True),
@@ -143,15 +129,23 @@ CAPABILITIES = (
         Parameter("skill-file", "PATH", "Read this file of the skill instead of SKILL.md"),
         connects=True,
     ),
-    _chosen_by("session-start", "NAME", "Keep a source warm under a name", "sessions:start", source=True, mutates=True),
-    _chosen_by("session-stop", "NAME", "End a session", "sessions:stop", mutates=True),
+    _chosen_by(
+        "session-start",
+        "NAME",
+        "Keep a source warm under a name",
+        "sessions:start",
+        source=True,
+        local=True,
+        mutates=True,
+    ),
+    _chosen_by("session-stop", "NAME", "End a session", "sessions:stop", suggests="sessions", mutates=True),
     _chosen_by("session-list", "", "List the live sessions", "sessions:listing"),
     Capability(
         "bake create",
         "Save a source as @NAME and index its tools",
         "bake:create",
-        _NAME,
-        _DESCRIPTION,
+        word("name", "NAME", "The saved source's name"),
+        DESCRIPTION,
         _FORCE,
         *SOURCE,
         mutates=True,
@@ -163,8 +157,8 @@ CAPABILITIES = (
         "Change a saved source's options",
         "bake:update",
         _NAME,
-        _DESCRIPTION,
-        Parameter("unset", "OPTION", "Drop a saved option, named without its dashes", repeats=True),
+        DESCRIPTION,
+        Parameter("unset", "OPTION", "Drop a saved option, named without its dashes", repeats=True, suggests="options"),
         *SOURCE,
         mutates=True,
     ),
@@ -174,7 +168,7 @@ CAPABILITIES = (
         "Save the MCP servers that your agent hosts know",
         "bake_import:import_servers",
         Parameter("from", "HOST", f"Only this host's: {', '.join(_HOSTS)}", choices=_HOSTS),
-        Parameter("path", "FILE", "Read this file instead of the hosts' own"),
+        Parameter("path", "FILE", "Read this file instead of the hosts' own", suggests="files"),
         switch("project", "Also the servers that this project's files name"),
         switch("dry-run", "Show what would be saved"),
         _FORCE,
@@ -185,7 +179,7 @@ CAPABILITIES = (
         "Make a saved source a command of its own",
         "bake_install:install",
         _NAME,
-        Parameter("dir", "DIR", "Put the command here (~/.local/bin)"),
+        Parameter("dir", "DIR", "Put the command here (~/.local/bin)", suggests="files"),
         _FORCE,
         mutates=True,
     ),
@@ -203,20 +197,20 @@ CAPABILITIES = (
         "auth logout",
         "Forget a source's key and login",
         "auth:logout",
-        word("name", "@NAME", "A saved source, or the URL of an unsaved one"),
+        word("name", "@NAME", "A saved source, or the URL of an unsaved one", suggests="sources"),
         mutates=True,
     ),
     Capability(
         "auth status",
         "Show which sources have a key or a login",
         "auth:status",
-        word("name", "@NAME", "Only this saved source", required=False),
+        word("name", "@NAME", "Only this saved source", required=False, suggests="sources"),
     ),
     Capability(
         "mcp",
         "Serve query, load and call over MCP on stdio",
-        "serve:serve",
-        word("name", "@NAME", "Serve this source's operations as tools instead", required=False),
+        "skiff.mcp_server.server:serve",
+        word("name", "@NAME", "Serve this source's operations as tools instead", required=False, suggests="sources"),
         READ_ONLY,
     ),
     Capability("prompt", "Print the lines that teach an agent to use skiff", "prompt:prompt"),
@@ -238,14 +232,11 @@ CAPABILITIES = (
         "List what may come next on a command line; the completion scripts call this",
         "skiff.cli.completion.candidates:candidates",
         word("words", "WORD", "The words so far, the last one unfinished", required=False, repeats=True),
-        surfaces=(),
+        hidden=True,
     ),
 )
 
 BY_NAME = {capability.name: capability for capability in CAPABILITIES}
-
-
-def all_options() -> dict[str, Parameter]:
-    """Each option by name. Commands that share a name agree on whether it takes a value."""
-    own = [parameter for capability in CAPABILITIES for parameter in capability.own if not parameter.positional]
-    return {parameter.name: parameter for parameter in (*own, *SOURCE, SESSION, *OUTPUT)}
+_OWN = [parameter for capability in CAPABILITIES for parameter in capability.own if not parameter.positional]
+# Commands that share an option's name agree on whether it takes a value.
+OPTIONS = {parameter.name: parameter for parameter in (*_OWN, *SOURCE, SESSION, *OUTPUT)}

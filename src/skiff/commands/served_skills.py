@@ -2,42 +2,39 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from skiff.base.text import printable
 from skiff.commands.primitives import mcp_server
 from skiff.operations.hits import hit_line, summary
-from skiff.output.reply import Blob, Reply
+from skiff.output.reply import Blob, Reply, report
 from skiff.sources.mcp.skills import ServedSkills, files
 
 if TYPE_CHECKING:
-    from skiff.base.context import Args, Context
+    from skiff.base.context import Context
+    from skiff.commands.input import Input
 
 
-def _served(ctx: Context, args: Args) -> ServedSkills:
-    connection, source = mcp_server(ctx, args)
+def _served(ctx: Context, given: Input) -> ServedSkills:
+    connection, source = mcp_server(ctx, given)
     return ServedSkills(ctx, source, connection)
 
 
-def listing(ctx: Context, args: Args) -> list[dict[str, Any]]:
-    skills = _served(ctx, args).listed()
-    return [{"name": skill.name, "description": skill.description, "uri": skill.uri} for skill in skills]
+def listing(ctx: Context, given: Input) -> Reply:
+    skills = _served(ctx, given).listed()
+    rows = [{"name": skill.name, "description": skill.description, "uri": skill.uri} for skill in skills]
+    return report(rows, "\n".join(hit_line("", skill.name, "", summary(skill.description)) for skill in skills))
 
 
-def listing_text(skills: list[dict[str, Any]], args: Args) -> str:
-    return "\n".join(hit_line("", skill["name"], "", summary(skill["description"])) for skill in skills)
-
-
-def load(ctx: Context, args: Args) -> Reply:
-    served = _served(ctx, args)
-    skill = served.find(args["load-skill"])
-    data, media_type = served.read(skill, path := args.get("skill-file", "SKILL.md").removeprefix("./"))
+def load(ctx: Context, given: Input) -> Reply:
+    served = _served(ctx, given)
+    skill = served.find(given.text("load-skill"))
+    data, media_type = served.read(skill, path := given.text("skill-file", "SKILL.md").removeprefix("./"))
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
         return Reply(Blob(data, media_type))
     others = [file for file in files(skill) if file != "SKILL.md"]
     if others and path == "SKILL.md":
-        ctx.note(f"--skill-file PATH reads its other files: {', '.join(others[:20])}{', …' * (len(others) > 20)}")
+        ctx.note(f"--skill-file PATH reads its other files: {', '.join(others[:20])}{', …' if others[20:] else ''}")
     loaded = {"name": skill.name, "uri": skill.uri, "files": others, "path": path, "text": text}
-    return Reply(loaded, text=printable(text))
+    return report(loaded, text)

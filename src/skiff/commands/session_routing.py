@@ -1,64 +1,98 @@
-"""Which commands run in a source's session."""
+"""Which commands run in a source's session, and getting them there."""
 
 from __future__ import annotations
 
-from skiff.base.errors import UsageError
-from skiff.commands.source_choice import chosen_source
-from skiff.sessions import client, starting
+import re
+import time
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
+from skiff.base.errors import UsageError
+from skiff.commands.input import FLAGS
+from skiff.commands.registry import OPTIONS
+from skiff.commands.source_choice import chosen_source
+from skiff.sessions import calls, client, directory, starting, wire
+from skiff.sources.connection import live_connections
+
 if TYPE_CHECKING:
-    from skiff.base.context import Args, Context
+    from skiff.base.context import Context, SessionStart
     from skiff.base.errors import SkiffError
+    from skiff.commands.capability import Capability
+    from skiff.commands.input import Input
+    from skiff.output.reply import Reply
     from skiff.sources.source import Source
 
 _SHOWING = ("--dry-run", "--help", "-h")
-_TAKEN = (" lock", "in use", "already running", "eaddrinuse")
+_TAKEN = r"(?i)is locked|(set|acquire|obtain|get)( \w+)? lock|conflicting lock|already (in use|running)|eaddrinuse"
 
 
-def _sends_nothing(ctx: Context, source: Source, args: Args) -> bool:
+def own_session(source: Source) -> SessionStart:
+    idle = source.settings.number("session-idle-secs") or 0
+    return {"name": source.name, "saved": source.name, "source": source.label, "idle": idle, "starter": None}
+
+
+def _sends_nothing(ctx: Context, source: Source, given: Input) -> bool:
     """After a tool's name, `--dry-run` may be skiff's option, the tool's own, or a value."""
-    if "dry-run" in args or not any(word in _SHOWING for word in args.get("flags", ())):
-        return "dry-run" in args
-    from skiff.commands.registry import all_options
+    if "dry-run" in given or not any(word in _SHOWING for word in given.texts(FLAGS)):
+        return "dry-run" in given
     from skiff.operations.binding import Flags
     from skiff.sources.catalog_access import CatalogAccess
 
     try:
-        options = Flags(CatalogAccess(ctx, source).find(args["tool"]), args["flags"], all_options()).options
+        options = Flags(CatalogAccess(ctx, source).find(given.text("tool")), given.texts(FLAGS), OPTIONS).options
     except UsageError:
         return False
     return "dry-run" in options or "help" in options
 
 
-def run_in_session(ctx: Context, argv: list[str], args: Args) -> int | None:
-    """The exit status of the line in a session; None if it is to run in this process."""
-    if "session" in args:
-        ctx.deadline.set(args.get("timeout"))
-        return starting.run_in(ctx, args["session"].removeprefix("@"), argv, ctx.caller)
+def _make_ready(ctx: Context, source: Source) -> str:
+    """Have the source's own session listen. Returns why it cannot, if it cannot."""
+    path, end = wire.address(ctx.env, ctx.cwd, source.name), time.monotonic() + calls.PATIENCE_SECONDS
+    try:
+        while not (starting.start(ctx, own_session(source)) or client.is_listening(path)):
+            if time.monotonic() > end or not ctx.deadline.left:
+                return "another process keeps it from starting"
+            time.sleep(0.02)
+    except OSError as error:
+        return str(error.strerror)
+    return ""
+
+
+def in_session(command: Capability, given: Input, ctx: Context) -> Reply | None:
+    """The reply from the session that the command belongs in; None if it is to run in this process."""
+    if "session" in given:
+        ctx.deadline.set(given.number("timeout"))
+        return calls.call(ctx, given.text("session").removeprefix("@"), command.name, given)
     if client.sessions_are_off(ctx.env):
         return None
-    source = chosen_source(ctx, args)
+    source = chosen_source(ctx, given)
     ctx.deadline.set(source.timeout)
-    if source.settings.get("no-session") or _sends_nothing(ctx, source, args):
+    if "no-session" in source.settings or _sends_nothing(ctx, source, given):
         return None
-    return starting.run_in_own_session(ctx, source, argv)
+    if reply := calls.call(ctx, source.name, command.name, given):
+        return reply
+    for _ in range(2):  # one that is just ending still listens for a moment
+        if cause := _make_ready(ctx, source):
+            break
+        if reply := calls.call(ctx, source.name, command.name, given):
+            return reply
+        cause = "it did not take the command"
+    # An API keeps no state in a connection, and `skiff mcp` keeps its own connections.
+    say = ctx.note if source.has("server") and not ctx.remote else ctx.trace
+    say(f"no session ({cause}), so {source.label} keeps no state between calls; {starting.denial_hint(ctx)}")
+    return None
 
 
-def name_rival(ctx: Context, args: Args, error: SkiffError) -> None:
+def name_rival(ctx: Context, given: Input, error: SkiffError) -> None:
     """A stdio server that fails for a lock or a port may have lost it to its own twin in a session."""
     did_not_start = "exited with status" in error.message and not ctx.has_sent
-    if not (did_not_start or any(sign in error.message.lower() for sign in _TAKEN)):
+    if not (did_not_start or re.search(_TAKEN, error.message)):
         return
-    from skiff.sessions import directory
-
-    name = args["saved"]
-    rivals = [session["name"] for session in directory.live(ctx) if session["saved"] == name]
-    others = [each for each in list(ctx.connections.open.values()) if each not in ctx.resources.open]
+    rivals = [session.name for session in directory.live(ctx) if session.saved == given.saved]
+    others = [connection for connection in live_connections(ctx).values() if connection not in ctx.resources]
     if ctx.session and not any(connection.runs_server for connection in others):
         rivals = [rival for rival in rivals if rival != ctx.session["name"]]
-    if rivals and chosen_source(ctx, args).kind == "mcp-stdio":
+    if rivals and chosen_source(ctx, given).is_run:
         error.hint = (
             f"the session {rivals[0]} runs this server already, for another folder or environment; end that with"
-            f" `skiff --session-stop {rivals[0]}`, or share one server with `skiff bake update {name} --cwd DIR`"
+            f" `skiff --session-stop {rivals[0]}`, or have all callers share one, by saving it with --cwd and --env"
         )

@@ -4,57 +4,56 @@ from __future__ import annotations
 
 from skiff.base.context import Context
 from skiff.base.errors import NotFoundError, UsageError
-from skiff.commands.parameters import SOURCE
-from skiff.sources.source import Source, saved_source
+from skiff.sources import options, settings
+from skiff.sources.settings import Settings
+from skiff.sources.source import Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from skiff.base.context import Args
-    from skiff.sources.source import Settings
+    from skiff.commands.input import Input
 
 
-def given_settings(args: Args) -> Settings:
-    return {parameter.name: args[parameter.name] for parameter in SOURCE if parameter.name in args}
+def given_settings(given: Input) -> Settings:
+    return Settings(given.only(options.BY_NAME).plain())
 
 
-def source_for(ctx: Context, name: str, given: Settings) -> Source:
-    source = saved_source(ctx, name, given) if name else Source(ctx, "", {}, given)
-    if given or not name:
-        from skiff.sources.settings import check_given
+def _source(ctx: Context, name: str, flags: Settings) -> Source:
+    name = name.removeprefix("@")
+    saved = settings.saved(ctx, name) if name else Settings()
+    if flags or not name:
+        from skiff.sources.validation import check_given
 
-        check_given(given, source.saved)
-    return source
+        check_given(flags, saved)
+    return Source(ctx, name, saved, flags)
 
 
-def _session_source(ctx: Context, name: str, given: Settings) -> Source:
-    started = ctx.session
-    if not started or started["name"] != name:
+def _session_source(ctx: Context, name: str, flags: Settings) -> Source:
+    session = ctx.session
+    if not session or session["name"] != name:
         try:
-            return source_for(ctx, name, given)
+            return _source(ctx, name, flags)
         except NotFoundError:
-            raise NotFoundError(
-                f"no session is named {name[:80]}", "start it with SOURCE --session-start NAME"
-            ) from None
-    if "given" not in started:
-        return source_for(ctx, name, given)
-    if fixed := given.keys() - {"timeout", "cache-ttl"}:
+            hint = "start it with SOURCE --session-start NAME"
+            raise NotFoundError(f"no session is named {name[:80]}", hint) from None
+    if not (starter := session["starter"]):
+        return _source(ctx, name, flags)
+    if fixed := flags.without("timeout", "cache-ttl"):
         raise UsageError(f"--{min(fixed)} cannot change a running session", "give it with --session-start")
     # Its paths and secrets mean what they meant to whoever started it.
-    starter = Context(started["cwd"], started["env"], ctx.caller)
-    starter.secrets = ctx.secrets
-    ctx.secrets.piped |= started["piped"]
-    return source_for(starter, started["saved"], started["given"] | given)
+    as_started = Context(starter["cwd"], starter["env"], ctx.caller)
+    as_started.secrets = ctx.secrets
+    ctx.secrets.piped |= starter["piped"]
+    return _source(as_started, session["saved"], Settings(starter["given"]) | flags)
 
 
-def chosen_source(ctx: Context, args: Args) -> Source:
-    """`args["saved"]` is the `@NAME` on the command line."""
-    if "session" not in args:
-        return source_for(ctx, args.get("saved", ""), given_settings(args))
-    if "saved" in args:
+def chosen_source(ctx: Context, given: Input) -> Source:
+    if "session" not in given:
+        return _source(ctx, given.saved, given_settings(given))
+    if given.saved:
         raise UsageError("give one source: @NAME or --session NAME")
-    return _session_source(ctx, args["session"].removeprefix("@"), given_settings(args))
+    return _session_source(ctx, given.text("session").removeprefix("@"), given_settings(given))
 
 
-def command_prefix(args: Args) -> str:
+def command_prefix(given: Input) -> str:
     """What comes before a tool's name in the command that calls it, where that is short."""
-    return f"@{args['saved']} " if "saved" in args else ""
+    return given.saved and f"@{given.saved} "

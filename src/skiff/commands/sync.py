@@ -5,21 +5,34 @@ from __future__ import annotations
 from skiff.base import stores
 from skiff.base.context import Context
 from skiff.base.errors import CancelledError, SkiffError, SourceError
-from skiff.base.text import count, one_line, printable
-from skiff.output.reply import Reply
+from skiff.base.text import count, one_line
+from skiff.output.reply import Reply, report
 from skiff.search.database import with_index
 from skiff.skills.library import View
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import NotRequired, TypedDict
 
-    from skiff.base.context import Args
+    from skiff.commands.input import Input
+
+    class Fetched(TypedDict):
+        name: str
+        tools: NotRequired[int]
+        error: NotRequired[str]
+
+    class Synced(TypedDict):
+        skills: int
+        read: int
+        skipped: list[dict[str, str]]
+        shadowed: list[dict[str, str]]
+        sources: NotRequired[list[Fetched]]
+
 
 _AT_ONCE = 8
 
 
-def _skills(view: View) -> dict[str, Any]:
+def _skills(view: View) -> Synced:
     offered, skipped, shadowed = view.column("remarks")
     return {
         "skills": offered,
@@ -29,7 +42,7 @@ def _skills(view: View) -> dict[str, Any]:
     }
 
 
-def _fetch(ctx: Context, name: str) -> dict[str, Any]:
+def _fetch(ctx: Context, name: str) -> Fetched:
     from skiff.sources.catalog_access import CatalogAccess
     from skiff.sources.source import saved_source
 
@@ -47,7 +60,7 @@ def _fetch(ctx: Context, name: str) -> dict[str, Any]:
     return {"name": name, "tools": tools}
 
 
-def _sources(ctx: Context) -> list[dict[str, Any]]:
+def _sources(ctx: Context) -> list[Fetched]:
     from concurrent.futures import ThreadPoolExecutor
 
     contexts = {name: Context(ctx.cwd, ctx.env, ctx.caller) for name in sorted(stores.SAVED_SOURCES.read(ctx))}
@@ -62,28 +75,28 @@ def _sources(ctx: Context) -> list[dict[str, Any]]:
         # After Ctrl-C, this ends the servers that threads are still waiting for.
         pool.shutdown(wait=False, cancel_futures=True)
         for own in contexts.values():
-            own.resources.open.pop("index", None)  # its thread may be using it
+            own.resources.forget("index")  # its thread may be using it
             own.resources.close()
 
 
-def _as_text(report: dict[str, Any]) -> str:
-    lines = [f"{count(report['skills'], 'skill')} ({count(report['read'], 'file')} read)"]
-    lines += [f"skipped {each['path']}: {each['reason']}" for each in report["skipped"]]
-    lines += [f"{each['name']}: {each['by']} hides {each['path']}" for each in report["shadowed"]]
+def _as_text(synced: Synced) -> str:
+    lines = [f"{count(synced['skills'], 'skill')} ({count(synced['read'], 'file')} read)"]
+    lines += [f"skipped {each['path']}: {each['reason']}" for each in synced["skipped"]]
+    lines += [f"{each['name']}: {each['by']} hides {each['path']}" for each in synced["shadowed"]]
     lines += [
-        f"@{each['name']}: {each.get('error') or count(each['tools'], 'tool')}" for each in report.get("sources", ())
+        f"@{each['name']}: {each.get('error') or count(each['tools'], 'tool')}" for each in synced.get("sources", ())
     ]
-    return printable("\n".join(lines))
+    return "\n".join(lines)
 
 
-def sync(ctx: Context, args: Args) -> Reply:
-    if force := args.get("force", False):
+def sync(ctx: Context, given: Input) -> Reply:
+    if force := ("force" in given):
         from skiff.search.recovery import verify
 
         with_index(ctx, verify)
-    report = with_index(ctx, lambda db: View(ctx, db).consult(_skills, thorough=True, force=force))
-    if args.get("sources"):
-        report["sources"] = _sources(ctx)
-    failed = [f"@{each['name']}" for each in report.get("sources", ()) if "error" in each]
+    synced = with_index(ctx, lambda db: View(ctx, db).consult(_skills, thorough=True, force=force))
+    if "sources" in given:
+        synced["sources"] = _sources(ctx)
+    failed = [f"@{each['name']}" for each in synced.get("sources", ()) if "error" in each]
     error = SourceError(f"could not index {', '.join(failed)}", "the report gives each cause") if failed else None
-    return Reply(report, text=_as_text(report), error=error)
+    return report(synced, _as_text(synced), error)

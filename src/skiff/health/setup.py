@@ -133,9 +133,9 @@ def sessions(ctx: Context) -> Iterator[Finding]:
         yield Finding(WARNING, f"no session can start ({denial}), so MCP servers keep no state", denial_hint(ctx))
         return
     live = directory.live(ctx)
-    switched_off = "; automatic ones are switched off by SKIFF_SESSION" * client.sessions_are_off(ctx.env)
+    switched_off = "; automatic ones are switched off by SKIFF_SESSION" if client.sessions_are_off(ctx.env) else ""
     yield Finding(OK, f"{len(live)} running{switched_off}")
     for session in live:
-        if session["lock"] != wire.address(ctx.env, ctx.cwd, session["name"]) + directory.LOCK_SUFFIX:
-            message = f"{session['name']} (pid {session['pid']}) was started by another build of skiff"
-            yield Finding(WARNING, message, f"skiff --session-stop {session['name']}")
+        if session.lock != wire.address(ctx.env, ctx.cwd, session.name) + directory.LOCK_SUFFIX:
+            message = f"{session.name} (pid {session.pid}) was started by another build of skiff"
+            yield Finding(WARNING, message, f"skiff --session-stop {session.name}")

@@ -6,13 +6,14 @@ import os
 import shutil
 from typing import TYPE_CHECKING
 
-from skiff.base import stores
 from skiff.base.errors import SkiffError
 from skiff.base.text import count
 from skiff.health.findings import FAULT, OK, WARNING, Finding
 from skiff.search.database import with_index
+from skiff.sources import options
 from skiff.sources.indexed import indexed
-from skiff.sources.source import SECRET_OPTIONS, saved_source
+from skiff.sources.settings import all_saved
+from skiff.sources.source import saved_source
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
@@ -28,7 +29,7 @@ def _check_command(source: Source) -> None:
     update = f"skiff bake update {source.name}"
     if not os.path.isdir(folder):
         raise SkiffError(f"no such folder: {folder}", f"{update} --cwd DIR")
-    own_path = [entry[5:] for entry in source.settings.get("env", ()) if entry.startswith("PATH=")]
+    own_path = [entry[5:] for entry in source.settings.texts("env") if entry.startswith("PATH=")]
     search = source.variable("PATH", own_path[-1]) if own_path else source.ctx.env.get("PATH", os.defpath)
     if "/" in program:
         program = source.ctx.path(program if program.startswith("~/") else os.path.join(folder, program))
@@ -41,11 +42,11 @@ def _check_command(source: Source) -> None:
 
 
 def _check_target(source: Source) -> None:
-    if source.kind == "mcp-stdio":
+    if source.is_run:
         return _check_command(source)
-    files = {source.kind: source.target, "schema": source.settings.get("schema", "://")}
-    for option, path in files.items():
-        if option in ("spec", "schema") and "://" not in path and not os.path.isfile(path):
+    for option in source.settings.of_form(options.PATH, options.LOCATION, options.URL):
+        path = source.expand(source.settings.text(option))
+        if "://" not in path and not os.path.isfile(path := source.ctx.path(path)):
             raise SkiffError(
                 f"no such file: {path}", f"restore it, or: skiff bake update {source.name} --{option} FILE"
             )
@@ -62,17 +63,18 @@ def _attempt(check: Callable[..., object], *arguments: object) -> list[SkiffErro
 
 def _errors(ctx: Context, name: str) -> list[SkiffError]:
     source = saved_source(ctx, name)
-    secrets = [source.settings[option] for option in SECRET_OPTIONS if option in source.settings]
-    for option in ("auth-header", "spec-header"):
-        secrets += [entry.partition(":")[2].strip() for entry in source.settings.get(option, ())]
+    settings = source.settings
+    secrets = [settings.text(option) for option in settings.of_form(options.SECRET)]
+    for option in settings.of_form(options.HEADER):
+        secrets += [entry.partition(":")[2].strip() for entry in settings.texts(option)]
     errors = _attempt(_check_target, source) + [error for each in secrets for error in _attempt(source.secret, each)]
-    for name, _, text in (entry.partition("=") for entry in source.settings.get("env", ())):
+    for name, _, text in (entry.partition("=") for entry in source.settings.texts("env")):
         errors += _attempt(source.variable, name, text)
     return list({error.message: error for error in errors}.values())
 
 
 def sources(ctx: Context) -> Iterator[Finding]:
-    saved = stores.SAVED_SOURCES.read(ctx)
+    saved = all_saved(ctx)
     if not saved:
         yield Finding(OK, "none; `skiff bake import` saves your hosts' servers, and `skiff bake create` any other")
     for name, held in sorted(with_index(ctx, lambda db: indexed(ctx, db, saved)).items()):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from skiff.base.context import Context
 from skiff.base.text import digest
@@ -14,6 +14,7 @@ from skiff.sources.source import saved_source
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from skiff.base.json_types import JsonObject
     from skiff.operations.operation import Operation
 
 _TOOL_NAME = re.compile(r"[^A-Za-z0-9_-]+"), 48  # hosts allow 64 with their own prefix
@@ -56,17 +57,11 @@ class DirectTool:
             "annotations": operation.facts.get("annotations", {}) | {"readOnlyHint": operation.read_only},
         }
 
-    def arguments(self, given: dict[str, Any]) -> dict[str, Any]:
+    def arguments(self, given: JsonObject) -> JsonObject:
         return {self._parameters.get(name, name): value for name, value in given.items()}
 
 
-def direct_tools(serving: Context, source: str, names: list[str]) -> dict[str, DirectTool]:
+def direct_tools(ctx: Context, source: str, names: list[str]) -> dict[str, DirectTool]:
     """The tools for these operations, which are in the index."""
-    ctx = Context(serving.cwd, serving.env, serving.caller)
-    try:
-        operations = {
-            op.name: op for op in CatalogAccess(ctx, saved_source(ctx, source), offline=True).operations(names)
-        }
-        return {safe: DirectTool(safe, operations[real]) for safe, real in _safe_names(operations, _TOOL_NAME).items()}
-    finally:
-        ctx.resources.close()
+    operations = {op.name: op for op in CatalogAccess(ctx, saved_source(ctx, source, offline=True)).operations(names)}
+    return {safe: DirectTool(safe, operations[real]) for safe, real in _safe_names(operations, _TOOL_NAME).items()}

@@ -8,23 +8,21 @@ from contextlib import suppress
 
 import anyio
 
+from skiff.base.lines import lines_of
 from skiff.base.streams import write_all
 
 
-async def input_lines() -> AsyncIterator[str]:
-    line = bytearray()
+async def _chunks() -> AsyncIterator[bytes]:
     while True:
         with suppress(PermissionError):  # a file cannot be waited for, and need not be
             await anyio.wait_readable(0)
         if not (chunk := os.read(0, 1 << 16)):
-            break
-        *endings, rest = chunk.split(b"\n")
-        for ending in endings:
-            yield (line + ending).decode("utf-8", "replace")
-            line.clear()
-        line += rest
-    if line:
-        yield line.decode("utf-8", "replace")
+            return
+        yield chunk
+
+
+def input_lines() -> AsyncIterator[str]:
+    return lines_of(_chunks(), "a message from the host")
 
 
 class Output:

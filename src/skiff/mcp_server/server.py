@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
 import anyio
-import anyio.to_thread
 import mcp_types as types
 from mcp import MCPError
-from mcp.server import Server
+from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 import skiff
 from skiff.base.errors import NotFoundError, SkiffError
-from skiff.commands.mcp_tools import INSTRUCTIONS, command_line, tool_list
-from skiff.mcp_server.commands import Commands, failure
+from skiff.commands.input import SAVED, Input
+from skiff.commands.mcp_tools import INSTRUCTIONS, command_for, tool_list
+from skiff.commands.registry import BY_NAME
 from skiff.mcp_server.direct import DirectTool, direct_tools
 from skiff.mcp_server.pipes import Output, input_lines
+from skiff.mcp_server.runner import Runner, failure
 from skiff.operations.names import did_you_mean
+from skiff.output.options import OutputOptions
+from skiff.output.reply import Reply
 from skiff.sources.mcp.messages import keep_digits
+from skiff.sources.source import saved_source
 
 if TYPE_CHECKING:
-    from skiff.base.context import Args, Context
+    from skiff.base.context import Context
 
 _PAGE = 500
 
@@ -32,13 +36,16 @@ def _refusal(error: SkiffError) -> MCPError:
     return MCPError(code, error.message + (error.hint and f"; {error.hint}"))
 
 
-def _gateway(commands: Commands, read_only: bool) -> Server[Any]:
+def _gateway(runner: Runner, read_only: bool) -> Server[object]:
     async def list_tools(_: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult.model_validate({"tools": tool_list(read_only=read_only)})
 
-    async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(
+        request: ServerRequestContext[object], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
         try:
-            return await commands.result(command_line(params.name, params.arguments or {}))
+            command, given = command_for(params.name, params.arguments or {})
+            return await runner.result(command, given, request.session.report_progress)
         except SkiffError as error:
             return failure(error)
 
@@ -47,7 +54,9 @@ def _gateway(commands: Commands, read_only: bool) -> Server[Any]:
         if not cursor.isdecimal():
             raise MCPError(types.INVALID_PARAMS, "unknown cursor")
         try:
-            skills = [item for item in await commands.data("list") if item["kind"] == "skill"][int(cursor) :]
+            skills = [item for item in await runner.data(BY_NAME["list"], Input()) if item["kind"] == "skill"][
+                int(cursor) :
+            ]
         except SkiffError as error:
             raise _refusal(error) from None
         resources = [
@@ -68,7 +77,7 @@ def _gateway(commands: Commands, read_only: bool) -> Server[Any]:
         try:
             if not params.uri.startswith("skill://") or name.startswith(("@", "/")):
                 raise NotFoundError(f"there is no resource {params.uri[:200]}")
-            skill = await commands.data("load", "--", name)
+            skill = await runner.data(BY_NAME["load"], Input({"name": name}))
         except SkiffError as error:
             raise _refusal(error) from None
         contents = types.TextResourceContents(uri=params.uri, mime_type="text/markdown", text=skill["body"])
@@ -85,12 +94,13 @@ def _gateway(commands: Commands, read_only: bool) -> Server[Any]:
     )
 
 
-def _one_source(ctx: Context, commands: Commands, source: str) -> Server[Any]:
+def _one_source(runner: Runner, source: str) -> Server[object]:
     tools: dict[str, DirectTool] = {}
 
     async def refresh() -> None:
         nonlocal tools
-        tools = await anyio.to_thread.run_sync(direct_tools, ctx, source, await commands.operations(source))
+        names = await runner.data(BY_NAME["--list"], Input({SAVED: source, "compact": True}))
+        tools = await runner.in_thread(lambda ctx: direct_tools(ctx, source, names))
 
     async def list_tools(_: object, params: object) -> types.ListToolsResult:
         try:
@@ -99,33 +109,39 @@ def _one_source(ctx: Context, commands: Commands, source: str) -> Server[Any]:
             raise _refusal(error) from None
         return types.ListToolsResult.model_validate({"tools": [tool.definition for tool in tools.values()]})
 
-    async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(
+        request: ServerRequestContext[object], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
         try:
             if params.name not in tools:
                 await refresh()
             if params.name not in tools:
                 raise NotFoundError(f"there is no tool named {params.name[:80]}", did_you_mean(params.name, tools))
             tool = tools[params.name]
-            address = {"source": source, "name": tool.source_name}
-            return await commands.result(
-                command_line("call", address | {"arguments": tool.arguments(params.arguments or {})})
-            )
+            arguments = tool.arguments(params.arguments or {})
+            command, given = command_for("call", {"source": source, "name": tool.source_name, "arguments": arguments})
+            return await runner.result(command, given, request.session.report_progress, with_structured=True)
         except SkiffError as error:
             return failure(error)
 
     return Server(source, version=skiff.__version__, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
-def build(ctx: Context, args: Args) -> Server[Any]:
-    commands = Commands(ctx, read_only=args["read-only"])
-    return _one_source(ctx, commands, args["source"]) if args["source"] else _gateway(commands, args["read-only"])
+def build(ctx: Context, given: Input) -> Server[object]:
+    runner = Runner(ctx, read_only="read-only" in given)
+    if "name" in given:
+        return _one_source(runner, saved_source(ctx, given.text("name")).name)
+    return _gateway(runner, "read-only" in given)
 
 
-def serve(ctx: Context, args: Args) -> None:
+def serve(ctx: Context, given: Input) -> Reply:
+    """The handler of `skiff mcp`. It has nothing to print once its host has hung up."""
+    keep_digits()
+    server = build(ctx, given)
+
     async def run() -> None:
-        keep_digits()
-        server = build(ctx, args)
         async with stdio_server(input_lines(), Output()) as (incoming, outgoing):  # type: ignore[arg-type]
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     anyio.run(run)
+    return Reply(None, text="", options=OutputOptions())

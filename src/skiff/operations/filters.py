@@ -6,8 +6,7 @@ from skiff.operations.names import kebab
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
+    from skiff.base.parameters import Values
     from skiff.operations.operation import Operation
 
 
@@ -16,13 +15,11 @@ def _split(values: list[str]) -> list[str]:
 
 
 class Filter:
-    def __init__(self, settings: dict[str, Any]) -> None:
-        self.include, self.exclude, methods = (
-            _split(settings.get(key, [])) for key in ("include", "exclude", "methods")
-        )
-        self._is_limited = bool(settings.get("include"))  # even to no name at all
-        self.read_only = bool(settings.get("read-only"))
-        self.methods = {method.upper() for method in methods}
+    def __init__(self, settings: Values) -> None:
+        self.include, self.exclude = _split(settings.texts("include")), _split(settings.texts("exclude"))
+        self._is_limited = bool(settings.texts("include"))  # even to no name at all
+        self.read_only = "read-only" in settings
+        self.methods = {method.upper() for method in _split(settings.texts("methods"))}
 
     def excludes(self, name: str) -> bool:
         return _matches(name, self.exclude)

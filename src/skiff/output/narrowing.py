@@ -9,14 +9,16 @@ from skiff.output.reply import Text, UnfitError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from jmespath.parser import ParsedResult
 
-    from skiff.base.context import Args, Context
+    from skiff.base.context import Context
+    from skiff.base.json_types import Json
+    from skiff.output.options import OutputOptions
 
 _BATCH = 1000
 
 
-def _projected(ctx: Context, compiled: Any, text: Text) -> list[Any] | None:
+def _projected(ctx: Context, compiled: ParsedResult, text: Text) -> list[Json] | None:
     """`[].a` or `items[?b].c` a batch of items at a time, so that a huge list is never built. None for other forms."""
     from skiff.output.selecting import search
 
@@ -33,7 +35,7 @@ def _projected(ctx: Context, compiled: Any, text: Text) -> list[Any] | None:
     return [item for batch in batches for item in search(compiled, batch if field is None else {field: batch})]
 
 
-def _select(ctx: Context, expression: str, value: Any) -> Any:
+def _select(ctx: Context, expression: str, value: Json) -> Json:
     from skiff.output.selecting import compile_selection, search
 
     compiled = compile_selection(expression)
@@ -48,7 +50,7 @@ def _select(ctx: Context, expression: str, value: Any) -> Any:
     return selected
 
 
-def head(value: Any, number: int) -> Any:
+def head(value: Json, number: int) -> Json:
     """The first lines of a text or items of a list; of an object, the first items of its outermost lists."""
     if isinstance(value, str):
         return "\n".join(value.split("\n", number)[:number])
@@ -80,16 +82,17 @@ def _toon(value: object) -> str:
         raise UnfitError(f"--toon cannot write its result: {one_line(str(error), 300)}") from None
 
 
-def narrowed(ctx: Context, value: Any, args: Args, *, as_json: bool) -> Any:
-    only_head = isinstance(value, Text) and "select" not in args and "toon" not in args
-    if only_head and value.is_container() and (span := spans.whole(value.utf8())):
-        return Text(span.head(args["head"]), declared_json=True)  # the rest is never built
-    if "select" in args:
-        value = _select(ctx, args["select"], value)
-    elif isinstance(value, Text) and not (as_json or value.declared_json or value.is_container()):
+def narrowed(ctx: Context, value: Json, options: OutputOptions) -> Json:
+    number = options.integer("head")
+    only_head = isinstance(value, Text) and "select" not in options and "toon" not in options
+    if number and only_head and value.is_container() and (span := spans.whole(value.utf8())):
+        return Text(span.head(number), declared_json=True)  # the rest is never built
+    if "select" in options:
+        value = _select(ctx, options.text("select"), value)
+    elif isinstance(value, Text) and not (options.as_json or value.declared_json or value.is_container()):
         value = value.string()  # a version such as 3.10 is no number
     else:
         value = values.plain(ctx, value)
-    if "head" in args:
-        value = head(value, args["head"])
-    return _toon(value) if "toon" in args and not isinstance(value, str) else value
+    if number:
+        value = head(value, number)
+    return _toon(value) if "toon" in options and not isinstance(value, str) else value

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 from itertools import chain
 
 from skiff.base import files, places
@@ -74,14 +75,13 @@ def save(ctx: Context, chunks: Iterable[bytes], extension: str) -> str:
     for folder in _folders(ctx):
         file, size, unwritten = None, 0, b""
         try:
-            file = _unnamed(ctx, folder)
-            ctx.resources.open[file] = file  # closed with the command at the latest
+            file = ctx.resources.get(object(), partial(_unnamed, ctx, folder))  # closed with the command at the latest
             for unwritten in rest:
                 write_all(file.fileno(), unwritten)
                 size += len(unwritten)
             unwritten = b""
             _name(file, size, path := f"{folder}/{os.urandom(6).hex()}{extension}")
-            ctx.resources.open.pop(file).close()
+            file.close()
             return path
         except OSError as error:
             reasons.append(f"{folder} ({error.strerror})")

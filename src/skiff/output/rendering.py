@@ -3,57 +3,21 @@
 from __future__ import annotations
 
 from skiff.base import jsonio
-from skiff.base.errors import LimitError, SkiffError, UsageError
+from skiff.base.errors import LimitError, SkiffError
 from skiff.base.text import encode, printable
+from skiff.output.options import AGENT_BYTES
 from skiff.output.reply import Blob, Reply, Stream, Text, UnfitError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Any
 
-    from skiff.base.context import Args, Context
-
-_AGENT_BYTES = 64 * 1024
-_STRUCTURED = ("json", "agent", "toon", "select", "envelope", "full")
-_EXCLUSIVE = (
-    ("raw", "json"),
-    ("raw", "toon"),
-    ("raw", "select"),
-    ("raw", "head"),
-    ("raw", "max-bytes"),
-    ("json", "toon"),
-)
+    from skiff.base.context import Context
+    from skiff.base.json_types import Json
+    from skiff.output.options import OutputOptions
 
 
-def check_options(args: Args) -> None:
-    """Refuse what cannot be rendered, before the command does anything."""
-    for one, other in _EXCLUSIVE:
-        if one in args and other in args:
-            raise UsageError(f"give --{one} or --{other}, not both")
-    if "select" in args:
-        from skiff.output.selecting import compile_selection
-
-        compile_selection(args["select"])
-
-
-def wants_data(args: Args) -> bool:
-    """Whether the output is made from a command's JSON value rather than from its text."""
-    return any(option in args for option in _STRUCTURED if option != "agent" or "raw" not in args)
-
-
-def spool_limit(args: Args) -> int | None:
-    """The size past which a result is spooled."""
-    limit: int | None = args.get("max-bytes", _AGENT_BYTES if "agent" in args else None)
-    return None if "inline" in args else limit
-
-
-def prints_lines_as_they_arrive(args: Args) -> bool:
-    """Otherwise a source must collect a stream of text, and hand over a Text."""
-    return "raw" in args or not (wants_data(args) or spool_limit(args))
-
-
-def _dumps(ctx: Context, value: Any, pretty: bool) -> list[bytes]:
+def _dumps(ctx: Context, value: Json, pretty: bool) -> list[bytes]:
     try:
         return [encode(jsonio.dumps(value, pretty=pretty, finite=True))]
     except (TypeError, ValueError):  # most results are pure JSON, and not worth a walk to find out
@@ -62,7 +26,7 @@ def _dumps(ctx: Context, value: Any, pretty: bool) -> list[bytes]:
         return values.dumps(ctx, value, pretty)
 
 
-def _lines(ctx: Context, parts: list[Any]) -> str:
+def _lines(ctx: Context, parts: list[str | Blob]) -> str:
     from skiff.output import values
 
     return "\n".join(values.binary_text(values.plain(ctx, part)) if isinstance(part, Blob) else part for part in parts)
@@ -70,32 +34,34 @@ def _lines(ctx: Context, parts: list[Any]) -> str:
 
 def _raw(ctx: Context, reply: Reply) -> list[bytes] | None:
     shown = reply.content if reply.text is None else reply.text
-    if isinstance(shown, Text | Blob | str):
+    if isinstance(shown, Text):
+        return [shown.utf8()]
+    if isinstance(shown, Blob | str):
         shown = [shown]
     elif reply.text is None:
         return None
     blobs = [part.data for part in shown if isinstance(part, Blob)]
-    return blobs or [shown[0].utf8() if isinstance(shown[0], Text) else encode("\n".join(shown))] if shown else []
+    return blobs or [encode("\n".join(part for part in shown if isinstance(part, str)))]
 
 
-def _formatted(ctx: Context, reply: Reply, args: Args) -> tuple[list[bytes], bool]:
+def _formatted(ctx: Context, reply: Reply, options: OutputOptions) -> tuple[list[bytes], bool]:
     """The result's bytes, without the last newline, and whether they are JSON."""
-    as_json = "json" in args or ("agent" in args and "toon" not in args)
-    pretty = "pretty" in args or ctx.caller.terminal
+    as_json = options.as_json
+    pretty = "pretty" in options or ctx.caller.terminal
     value = reply.content
-    if ("envelope" in args or "full" in args) and reply.envelope is not None:
+    if options.wants_envelope and reply.envelope is not None:
         value = reply.envelope
-    elif not wants_data(args) and reply.text is not None:
+    elif not options.wants_data and reply.text is not None:
         value = Text(reply.text if isinstance(reply.text, str) else _lines(ctx, reply.text))
-    elif not wants_data(args) and isinstance(value, Blob):
+    elif not options.wants_data and isinstance(value, Blob):
         value = _lines(ctx, [value])
 
-    if "select" in args or "head" in args or "toon" in args:
+    if "select" in options or "head" in options or "toon" in options:
         from skiff.output.narrowing import narrowed
 
-        value = narrowed(ctx, value, args, as_json=as_json)
+        value = narrowed(ctx, value, options)
     if isinstance(value, Text):
-        if not (as_json or value.declared_json or "pretty" in args):
+        if not (as_json or value.declared_json or "pretty" in options):
             return [value.utf8()], False
         if pretty and value.is_container():
             from skiff.output import values
@@ -114,7 +80,7 @@ def _formatted(ctx: Context, reply: Reply, args: Args) -> tuple[list[bytes], boo
     return _dumps(ctx, value, pretty), True
 
 
-def _unfit(ctx: Context, reply: Reply, args: Args, cause: Exception) -> list[bytes]:
+def _unfit(ctx: Context, reply: Reply, options: OutputOptions, cause: Exception) -> list[bytes]:
     """Fail with the result saved as it came, or else printed, so that the call need not be made again."""
     from skiff.output import private_files, values
 
@@ -123,7 +89,7 @@ def _unfit(ctx: Context, reply: Reply, args: Args, cause: Exception) -> list[byt
         error = SkiffError(f"the command ran, but {cause.message}")
     if reply.error:
         error.message = f"{reply.error.message}; {error.message}"
-    value = reply.envelope if args.keys() & {"envelope", "full"} and reply.envelope is not None else reply.content
+    value = reply.envelope if options.wants_envelope and reply.envelope is not None else reply.content
     try:
         chunks = [value.utf8()] if isinstance(value, Text) else values.dumps(ctx, value, False)
     except RecursionError:
@@ -147,39 +113,41 @@ def _within_limit(ctx: Context, chunks: list[bytes], limit: int | None, is_json:
             return [spool.pointer(ctx, chunks, is_json=is_json)]
         except private_files.UnsavedError as error:
             ctx.note(f"{error.message}, so it is printed whole")
-    return chunks if len(chunks[0]) > _AGENT_BYTES else [b"".join(chunks)]
+    return chunks if len(chunks[0]) > AGENT_BYTES else [b"".join(chunks)]
 
 
-def _rendered(ctx: Context, reply: Reply, args: Args) -> Iterable[bytes]:
-    limit = spool_limit(args)
+def _rendered(ctx: Context, reply: Reply, options: OutputOptions) -> Iterable[bytes]:
+    limit = options.spool_limit
     if isinstance(stream := reply.content, Stream):
         from skiff.output import streaming
 
         # A caller who limits the output waits for the command's end, so an endless body earns no more time.
-        if "raw" in args or not stream.binary:
+        if "raw" in options or not stream.binary:
             arriving = streaming.timed(ctx, stream, renews=not limit)
-            return streaming.first_lines(arriving, args["head"]) if "head" in args else arriving
+            return streaming.first_lines(arriving, head) if (head := options.integer("head")) else arriving
         from skiff.output import values
 
         reply.content = values.binary(ctx, streaming.download(ctx, stream, renews=not limit), stream.media_type)
         reply.text = values.binary_text(reply.content)
         if isinstance(reply.envelope, dict):
             reply.envelope = {key: reply.content if inner is stream else inner for key, inner in reply.envelope.items()}
-    if "raw" in args and not wants_data(args) and (raw := _raw(ctx, reply)) is not None:
+    if "raw" in options and not options.wants_data and (raw := _raw(ctx, reply)) is not None:
         return raw
-    args = {name: value for name, value in args.items() if name not in reply.ignores}
     try:
-        chunks, is_json = _formatted(ctx, reply, args)
+        chunks, is_json = _formatted(ctx, reply, options)
     except (UnfitError, RecursionError) as cause:
-        return _unfit(ctx, reply, args, cause)
+        return _unfit(ctx, reply, options, cause)
     if chunks[-1][-1:] not in (b"", b"\n"):
         chunks.append(b"\n")
     return _within_limit(ctx, chunks, limit, is_json)
 
 
-def render(ctx: Context, reply: Reply, args: Args) -> Iterable[bytes]:
+def render(ctx: Context, reply: Reply, options: OutputOptions) -> Iterable[bytes]:
     """The one way to stdout, so that nothing reaches a terminal unchecked. It may give the reply an error."""
-    chunks = _rendered(ctx, reply, args)
+    options = options if reply.options is None else reply.options
+    if reply.error and reply.content is None and not (options.wants_envelope and reply.envelope is not None):
+        return []
+    chunks = _rendered(ctx, reply, options)
     if not ctx.caller.terminal:
         return chunks
     import codecs

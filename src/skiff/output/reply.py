@@ -1,14 +1,16 @@
-"""What a call gives back, before any output option is applied."""
+"""What a command gives back, before any output option is applied."""
 
 from __future__ import annotations
 
 from skiff.base.errors import SkiffError
-from skiff.base.text import encode
+from skiff.base.text import encode, printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
+
+    from skiff.base.json_types import Json, JsonObject
+    from skiff.output.options import OutputOptions
 
 
 class UnfitError(SkiffError):
@@ -36,7 +38,7 @@ class Text:
 class Blob:
     """Binary content: saved to a file, or printed by `--raw`."""
 
-    def __init__(self, data: bytes, media_type: str, facts: dict[str, Any] | None = None) -> None:
+    def __init__(self, data: bytes, media_type: str, facts: JsonObject | None = None) -> None:
         self.data = data
         self.media_type = media_type
         self.facts = facts or {}  # shown beside the path in JSON
@@ -58,10 +60,21 @@ class Reply:
     """`content` and `envelope` are JSON values that may hold Text and Blob anywhere; `content` may be a Stream."""
 
     def __init__(
-        self, content: Any, *, envelope: Any = None, text: Any = None, error: SkiffError | None = None
+        self,
+        content: Json,
+        *,
+        envelope: JsonObject | None = None,
+        text: str | list[str | Blob] | None = None,
+        error: SkiffError | None = None,
+        options: OutputOptions | None = None,
     ) -> None:
         self.content = content  # None beside an error means that there is nothing to print
         self.envelope = envelope  # the wire result, for --envelope
-        self.text = text  # for text output, where it differs from `content`: a str, or a list of str and Blob
+        self.text = text  # for text output, where it differs from `content`
         self.error = error  # reported once the content is printed
-        self.ignores: tuple[str, ...] = ()  # output options that the source has applied, or that cannot apply
+        self.options = options  # to print it with, where they are not the ones that the command was given
+
+
+def report(data: object, text: str, error: SkiffError | None = None) -> Reply:
+    """A result of skiff's own, as JSON and in words."""
+    return Reply(data, text=printable(text), error=error)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import jmespath
 from jmespath import functions
@@ -14,6 +14,8 @@ from skiff.base.text import one_line
 
 if TYPE_CHECKING:
     from jmespath.parser import ParsedResult
+
+    from skiff.base.json_types import Json
 
 # The library knows a type by its exact name, so a subclass of float is no number until it is listed.
 functions.TYPES_MAP[jsonio.Exact.__name__] = "number"
@@ -59,5 +61,5 @@ def compile_selection(expression: str) -> ParsedResult:
     return compiled
 
 
-def search(compiled: ParsedResult, value: object) -> Any:
+def search(compiled: ParsedResult, value: object) -> Json:
     return compiled.search(value, _OPTIONS)

@@ -8,7 +8,8 @@ from skiff.base.text import encode
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
+
+    from skiff.base.json_types import Json
 
 
 def _after_space(text: str, at: int) -> int:
@@ -43,7 +44,7 @@ class Span:
         """A list's items, without its brackets."""
         return self._text[self._start + 1 : self._end - 1].strip(" \t\r\n").encode("latin-1")
 
-    def value(self) -> Any:
+    def value(self) -> Json:
         return jsonio.loads(self.data().decode("utf-8", "replace"), exact=True)
 
     def members(self) -> dict[str, Span]:

@@ -6,6 +6,7 @@ import os
 
 from skiff.base import jsonio
 from skiff.base.errors import NotFoundError, UsageError
+from skiff.base.http.headers import essence
 from skiff.base.limits import MEGABYTE
 from skiff.base.text import count, encode, one_line, printable
 from skiff.output.private_files import is_spool, save
@@ -13,11 +14,9 @@ from skiff.output.private_files import is_spool, save
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Any
 
     from skiff.base.context import Context
-
-__all__ = ["PART_BYTES", "pointer", "read_part", "save", "save_binary", "shape", "spooled_path"]
+    from skiff.base.json_types import Json, JsonObject
 
 PART_BYTES = 30_000  # about the 10,000 tokens at which hosts begin to warn
 _SHAPE_LENGTH = 500
@@ -26,11 +25,12 @@ _SAMPLE_BYTES = MEGABYTE
 _WORDS = {bool: "bool", int: "int", float: "num", str: "str"}
 
 
-def save_binary(ctx: Context, chunks: Iterable[bytes], media_type: str) -> dict[str, Any]:
+def save_binary(ctx: Context, chunks: Iterable[bytes], media_type: str) -> JsonObject:
     import mimetypes
 
-    media_type = media_type.partition(";")[0].strip().lower()
+    media_type = essence(media_type)
     path = save(ctx, chunks, mimetypes.guess_extension(media_type) or ".bin")
+    ctx.caller.attach(path, media_type)
     return {"path": path, "mimeType": media_type, "bytes": os.path.getsize(path)}
 
 
@@ -58,7 +58,7 @@ def read_part(path: str, part: int) -> tuple[str, int]:
     return data[boundary(0) : boundary(PART_BYTES)].decode("utf-8", "replace"), parts
 
 
-def _shape(value: Any, depth: int) -> str:
+def _shape(value: Json, depth: int) -> str:
     if isinstance(value, list):
         return f"{_shape(value[0], depth)}[{len(value)}]" if value else "[]"
     if not isinstance(value, dict):
@@ -67,10 +67,12 @@ def _shape(value: Any, depth: int) -> str:
         return "{…}"
     shown = list(value.items())[:60]
     parts = [f"{key}: {_shape(inner, depth - 1)}" if isinstance(inner, dict | list) else key for key, inner in shown]
-    return "{" + ", ".join(parts + [f"+{len(value) - 60}"] * (len(value) > 60)) + "}"
+    if len(value) > len(shown):
+        parts.append(f"+{len(value) - len(shown)}")
+    return "{" + ", ".join(parts) + "}"
 
 
-def shape(value: Any) -> str:
+def shape(value: Json) -> str:
     """Keys, nesting and list lengths, in the notation of signatures."""
     shapes = [_shape(value, depth) for depth in (4, 3, 2, 1)]
     return next((each for each in shapes if len(each) <= _SHAPE_LENGTH), one_line(shapes[-1], _SHAPE_LENGTH))
@@ -83,7 +85,7 @@ def _file_shape(path: str, size: int) -> str:
         if size <= _SAMPLE_BYTES:
             return shape(json.loads(file.read().decode("utf-8", "replace")))
         # A huge result is never held whole: Latin-1 takes a byte a character, and one object stands for all alike.
-        seen: dict[tuple[str, ...], dict[str, Any]] = {}
+        seen: dict[tuple[str, ...], JsonObject] = {}
         value = json.loads(file.read().decode("latin-1"), object_hook=lambda item: seen.setdefault(tuple(item), item))
     return shape(value).replace("…", "...").encode("latin-1", "replace").decode("utf-8", "replace")
 

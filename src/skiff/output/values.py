@@ -6,7 +6,7 @@ import json
 import math
 import os
 from binascii import b2a_base64
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from skiff.base import jsonio
 from skiff.base.text import encode
@@ -21,9 +21,10 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from skiff.base.context import Context
+    from skiff.base.json_types import Json, JsonObject
 
 
-def binary(ctx: Context, chunks: Iterable[bytes], media_type: str) -> dict[str, Any]:
+def binary(ctx: Context, chunks: Iterable[bytes], media_type: str) -> JsonObject:
     """Where the content has been saved; failing that, the content itself."""
     try:
         return save_binary(ctx, chunks, media_type)
@@ -33,7 +34,7 @@ def binary(ctx: Context, chunks: Iterable[bytes], media_type: str) -> dict[str, 
     return {"base64": b2a_base64(data, newline=False).decode(), "mimeType": media_type, "bytes": len(data)}
 
 
-def binary_text(facts: dict[str, Any]) -> str:
+def binary_text(facts: JsonObject) -> str:
     """What stands for binary content in text output."""
     return str(facts.get("path") or f"data:{facts['mimeType']};base64,{facts['base64']}")
 
@@ -45,7 +46,7 @@ def as_string(text: Text) -> str:
     return text.string()
 
 
-def plain(ctx: Context, value: Any, *, parse: bool = True) -> Any:
+def plain(ctx: Context, value: Json, *, parse: bool = True) -> Json:
     """Texts parsed where they can be, binary content saved to files, and null for what JSON has no number for."""
     if isinstance(value, Text) and parse:
         try:
@@ -63,7 +64,7 @@ def plain(ctx: Context, value: Any, *, parse: bool = True) -> Any:
     return None if type(value) is float and not math.isfinite(value) else value
 
 
-def dumps(ctx: Context, value: Any, pretty: bool) -> list[bytes]:
+def dumps(ctx: Context, value: Json, pretty: bool) -> list[bytes]:
     """The encoder cannot write a JSON text as given, so a mark holds the place of each."""
     mark = os.urandom(8).hex()
     held: list[list[bytes]] = []
@@ -74,7 +75,7 @@ def dumps(ctx: Context, value: Any, pretty: bool) -> list[bytes]:
         held.append(pieces)
         return mark
 
-    layout: dict[str, Any] = {"indent": 2} if pretty else {"separators": (",", ":")}
+    layout: JsonObject = {"indent": 2} if pretty else {"separators": (",", ":")}
     value = jsonio.marked(plain(ctx, value, parse=pretty))
     text = jsonio.unmarked(json.dumps(value, ensure_ascii=False, default=place, **layout))
     chunks = []

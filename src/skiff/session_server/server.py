@@ -11,22 +11,26 @@ import socket
 import sys
 import threading
 import time
-from typing import Any
+from typing import TYPE_CHECKING
 
 from skiff.base import files
 from skiff.base.context import Resources
-from skiff.session_server.caller import attend
+from skiff.session_server.attending import attend
 from skiff.sessions.directory import LOCK_SUFFIX
+from skiff.sources.connection import Connection
+
+if TYPE_CHECKING:
+    from skiff.base.context import SessionStart
 
 _TICK_SECONDS = 2.0
 _FAREWELL_SECONDS = 0.5  # for callers to hear why their commands failed
 
 
 class Session:
-    def __init__(self, start: dict[str, Any]) -> None:
-        self.start = start
-        self.listener = socket.socket(fileno=start["listener"])
-        self.socket_id = files.stamp(start["path"])[-1:]
+    def __init__(self, start: SessionStart, path: str, listener: int, lock: int) -> None:
+        self.start, self.path, self.lock = start, path, lock
+        self.listener = socket.socket(fileno=listener)
+        self.socket_id = files.stamp(path)[-1:]
         self.connections = Resources()
         self.callers: set[threading.Thread] = set()
         self.last_used = time.monotonic()
@@ -41,16 +45,18 @@ class Session:
             self.callers.discard(threading.current_thread())
 
     def _owns_socket(self) -> bool:
-        return files.stamp(self.start["path"])[-1:] == self.socket_id
+        return files.stamp(self.path)[-1:] == self.socket_id
 
     def _is_done(self) -> bool:
         """Between callers: drop what has gone unused, and say whether the session itself has."""
         if self.callers:
             return False
         unused_since = time.monotonic() - self.start["idle"]
-        for key, connection in list(self.connections.open.items()):
-            if connection.last_used < unused_since < self.last_used:  # of another folder, or a rotated token
-                self.connections.open.pop(key).close()
+        for key, connection in self.connections.items():
+            # It was for another folder, or for a token that has been replaced.
+            if isinstance(connection, Connection) and connection.last_used < unused_since < self.last_used:
+                self.connections.forget(key)
+                connection.close()
         if not self.tidy:
             self.tidy = True
             gc.collect()
@@ -80,9 +86,9 @@ class Session:
 
     def end(self) -> None:
         if self._owns_socket():
-            files.remove(self.start["path"])
+            files.remove(self.path)
         self.listener.close()
-        closers = [threading.Thread(target=each.close) for each in list(self.connections.open.values())]
+        closers = [threading.Thread(target=each.close) for _, each in self.connections.items()]
         for thread in closers:
             thread.start()
         for thread in closers:
@@ -90,8 +96,8 @@ class Session:
         deadline = time.monotonic() + _FAREWELL_SECONDS
         while self.callers and time.monotonic() < deadline:
             time.sleep(0.01)
-        lock_path = self.start["path"] + LOCK_SUFFIX
-        if files.stamp(lock_path)[-1:] == (os.fstat(self.start["lock"]).st_ino,):
+        lock_path = self.path + LOCK_SUFFIX
+        if files.stamp(lock_path)[-1:] == (os.fstat(self.lock).st_ino,):
             files.remove(lock_path)
 
 
@@ -101,7 +107,7 @@ def serve() -> int:
         start = marshal.loads(sys.stdin.buffer.read())
     except (EOFError, ValueError):  # the starter was killed first
         return 1
-    session = Session(start)
+    session = Session(*start)
     try:
         session.run()
     finally:

@@ -1,4 +1,4 @@
-"""Handing a command line to a live session. The front door uses this, so it stays bare.
+"""Talking to a live session. The front door uses this, so it stays bare.
 
 The session never holds the caller's streams: this end reads and writes them on its behalf.
 """
@@ -14,7 +14,9 @@ from skiff.sessions import wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from skiff.base.context import Streams
+    from skiff.base.context import Caller
+    from skiff.base.streams import ProcessStreams
+    from skiff.sessions.wire import Request
 
 _QUICK_SECONDS = 0.5  # that the front door waits for a session, not knowing the command's timeout
 _USUAL_SECONDS = 120  # that a command has, until its session says otherwise
@@ -25,83 +27,58 @@ def sessions_are_off(env: dict[str, str]) -> bool:
     return env.get("SKIFF_SESSION", "").lower() in ("off", "0", "false", "no")
 
 
-def _session_name(argv: list[str], env: dict[str, str]) -> str | None:
-    """A guess at the line's source that needs no parser; the session checks it before it accepts."""
-    for word, following in zip(argv, [*argv[1:], ""], strict=True):
-        if word == "--session" or word.startswith("--session="):
-            return (word[10:] or following).removeprefix("@")
-        if word.startswith("@"):
-            return None if sessions_are_off(env) else word[1:]
-    return None
+class Conversation:
+    """The caller's end of one command in a session."""
 
+    def __init__(self, peer: _socket.socket, caller: Caller, began: float, last_words: bytes) -> None:
+        self._peer, self._caller = peer, caller
+        self._end = began + _USUAL_SECONDS
+        self.last_words = last_words  # what to print should the session die
 
-def _answer(peer: _socket.socket, streams: Streams, kind: int, question: bytes) -> None:
-    from skiff.base.errors import SkiffError
+    def _answer(self, question: bytes) -> None:
+        from skiff.base.errors import SkiffError
 
-    try:
-        if kind == wire.ASK:
-            answer = marshal.dumps(streams.ask(*marshal.loads(question)), 4)
-        else:
-            answer = streams.read_stdin() if kind == wire.STDIN else streams.read_file(marshal.loads(question))
-    except SkiffError as error:
-        wire.send(peer, wire.REFUSAL, marshal.dumps((type(error).__name__, error.message, error.hint), 4))
-    else:
-        wire.send(peer, wire.ANSWER, answer)
-
-
-def _next_frame(peer: _socket.socket, streams: Streams, end: float) -> tuple[int, bytes]:
-    end = max(end, time.monotonic()) + _GRACE_SECONDS
-    while time.monotonic() < end:
-        peer.settimeout(0.25)
+        method, arguments = marshal.loads(question)
         try:
-            peer.recv(1, _socket.MSG_PEEK)
-        except TimeoutError:
-            streams.check_present()
+            answer = getattr(self._caller, method)(*arguments)
+        except SkiffError as error:
+            wire.send(self._peer, wire.REFUSAL, marshal.dumps((type(error).__name__, error.message, error.hint), 4))
         else:
-            peer.settimeout(max(end - time.monotonic(), _GRACE_SECONDS))
-            return wire.receive(peer)
-    raise TimeoutError
+            wire.send(self._peer, wire.ANSWER, marshal.dumps(answer, 4))
 
-
-def _relay(peer: _socket.socket, streams: Streams, ending: bytes, began: float) -> int:
-    end = began + _USUAL_SECONDS
-    while True:
-        try:
-            kind, data = _next_frame(peer, streams, end)
-            if kind in (wire.STDIN, wire.FILE, wire.ASK):
-                _answer(peer, streams, kind, data)
-        except (ConnectionError, TimeoutError):
-            streams.write_error(ending)
-            return 1
-        if kind == wire.EXIT:
-            return data[0]
-        if kind == wire.LIMIT:
-            end = time.monotonic() + marshal.loads(data)
-        elif kind == wire.ERR:
-            streams.write_error(data)
-        elif kind == wire.OUT:
+    def _frame(self) -> tuple[int, bytes]:
+        end = max(self._end, time.monotonic()) + _GRACE_SECONDS
+        while time.monotonic() < end:
+            self._caller.check_present()
+            self._peer.settimeout(0.25)
             try:
-                streams.write(data)
-            except BrokenPipeError:  # the reader has all that it wanted
-                return 0
-            except OSError as error:
-                streams.write_error(
-                    f"error: the command ran, but its result cannot be written: {error.strerror}\n".encode()
-                )
-                return 1
+                self._peer.recv(1, _socket.MSG_PEEK)
+            except TimeoutError:
+                continue
+            self._peer.settimeout(max(end - time.monotonic(), _GRACE_SECONDS))
+            return wire.receive(self._peer)
+        raise TimeoutError
+
+    def next(self) -> tuple[int, bytes]:
+        """The next frame of the result. Raises ConnectionError or TimeoutError if the session dies or stops."""
+        while True:
+            kind, data = self._frame()
+            if kind == wire.EVENT:
+                method, arguments = marshal.loads(data)
+                getattr(self._caller, method)(*arguments)
+            elif kind == wire.QUESTION:
+                self._answer(data)
+            elif kind == wire.LIMIT:
+                self._end = time.monotonic() + marshal.loads(data)
+            else:
+                return kind, data
+
+    def close(self) -> None:
+        self._peer.close()
 
 
-def run_at(
-    path: str,
-    argv: list[str],
-    cwd: str,
-    env: dict[str, str],
-    streams: Streams,
-    remote: bool,
-    began: float,
-    patience: float,
-) -> int | None:
-    """The exit status; None if no session at `path` accepted the line, which then has provably not run."""
+def begin(path: str, kind: int, request: Request, caller: Caller, patience: float) -> Conversation | None:
+    """None if no session at `path` accepted the request within `patience` seconds. Then it has provably not run."""
     if not places.is_private(path.rpartition("/")[0]):
         return None
     try:
@@ -109,25 +86,49 @@ def run_at(
     except OSError:
         return None
     try:
-        try:
-            peer.settimeout(patience)  # a stopped process still accepts connections
-            peer.connect(path)
-            command = argv, cwd, env, streams.terminal, streams.interactive, remote, began
-            wire.send(peer, wire.COMMAND, marshal.dumps(command, 4))
-            _, ending = wire.receive(peer)
-            wire.send(peer, wire.ANSWER)
-        except OSError:
-            return None
-        return _relay(peer, streams, ending, began)
-    finally:
+        peer.settimeout(patience)  # a stopped process still accepts connections
+        peer.connect(path)
+        wire.send(peer, kind, marshal.dumps((dict(request), caller.terminal, caller.interactive), 4))
+        _, last_words = wire.receive(peer)
+        wire.send(peer, wire.ANSWER)
+    except OSError:
         peer.close()
-
-
-def hand_over(argv: list[str], cwd: str, env: dict[str, str], streams: Streams, began: float) -> int | None:
-    name = _session_name(argv, env)
-    if not name or "--no-session" in argv:
         return None
-    return run_at(wire.address(env, cwd, name), argv, cwd, env, streams, False, began, _QUICK_SECONDS)
+    return Conversation(peer, caller, request["began"], last_words)
+
+
+def _relay(conversation: Conversation, streams: ProcessStreams) -> int:
+    while True:
+        try:
+            kind, data = conversation.next()
+        except (ConnectionError, TimeoutError):
+            streams.write_error(conversation.last_words)
+            return 1
+        if kind == wire.EXIT:
+            return data[0]
+        try:
+            (streams.write if kind == wire.OUT else streams.write_error)(data)
+        except BrokenPipeError:  # the reader has all that it wanted
+            return 0
+        except OSError as error:
+            streams.write_error(
+                f"error: the command ran, but its result cannot be written: {error.strerror}\n".encode()
+            )
+            return 1
+
+
+def hand_over(
+    name: str, argv: list[str], cwd: str, env: dict[str, str], streams: ProcessStreams, began: float
+) -> int | None:
+    """The exit status of a command line that the session ran; None if it did not."""
+    request: Request = {"words": argv, "values": {}, "cwd": cwd, "env": env, "remote": False, "began": began}
+    conversation = begin(wire.address(env, cwd, name), wire.LINE, request, streams, _QUICK_SECONDS)
+    if not conversation:
+        return None
+    try:
+        return _relay(conversation, streams)
+    finally:
+        conversation.close()
 
 
 def is_listening(path: str) -> bool:

@@ -6,50 +6,57 @@ import fcntl
 import os
 import signal
 import time
+from typing import NamedTuple
 
 from skiff.base import files, jsonio, places
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from skiff.base.context import Context
+from skiff.base.context import Context
 
 LOCK_SUFFIX = ".lock"
 _STOP_SECONDS = 8
 
 
-def _holder(lock_path: str) -> dict[str, Any] | None:
-    """What the live session behind a lock file wrote in it."""
+class LiveSession(NamedTuple):
+    """What its lock file says."""
+
+    name: str
+    saved: str  # its saved source's name, if it has one
+    source: str
+    config: str  # the config folder
+    pid: int
+    started: int
+    lock: str = ""  # that file's path
+
+
+def _holder(lock_path: str) -> LiveSession | None:
     try:
         with open(lock_path, "rb") as file:
             try:
                 fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
             except BlockingIOError:
-                return dict(jsonio.loads(file.read()))
-    except (OSError, ValueError):  # gone, or still being started
+                written = jsonio.loads(file.read()) | {"lock": lock_path}
+                return LiveSession(*(written[field] for field in LiveSession._fields))
+    except (OSError, ValueError, KeyError):  # gone, or still being started
         pass
     return None
 
 
-def live(ctx: Context) -> list[dict[str, Any]]:
-    """Each session of this config folder, of any release: name, source, saved, pid, started and lock."""
+def live(ctx: Context) -> list[LiveSession]:
+    """Each session of this config folder, of any build."""
     folder = places.runtime_dir(ctx.env)
     if not places.is_private(folder):
         return []
-    locks = [f"{folder}/{name}" for name in os.listdir(folder) if name.endswith(LOCK_SUFFIX)]
-    found = [held | {"lock": lock} for lock in locks if (held := _holder(lock)) and held["config"] == ctx.config_dir]
-    return sorted(found, key=lambda session: session["name"])
+    found = [_holder(f"{folder}/{name}") for name in os.listdir(folder) if name.endswith(LOCK_SUFFIX)]
+    return sorted(session for session in found if session and session.config == ctx.config_dir)
 
 
-def _signal_and_wait(session: dict[str, Any], number: int) -> bool:
+def _signal_and_wait(session: LiveSession, number: int) -> bool:
     def is_alive() -> bool:
-        return bool((_holder(session["lock"]) or {}).get("pid") == session["pid"])
+        return _holder(session.lock) == session
 
     try:
         if is_alive():
-            os.kill(session["pid"], number)
-            os.kill(session["pid"], signal.SIGCONT)  # a stopped process acts on no other signal
+            os.kill(session.pid, number)
+            os.kill(session.pid, signal.SIGCONT)  # a stopped process acts on no other signal
     except ProcessLookupError:
         pass
     deadline = time.monotonic() + _STOP_SECONDS
@@ -60,7 +67,7 @@ def _signal_and_wait(session: dict[str, Any], number: int) -> bool:
 
 def stop(ctx: Context, name: str, *, of_source: bool = False) -> bool:
     """End the session with this name, or all of the saved source with it, and wait. False if there was none."""
-    sessions = [session for session in live(ctx) if session["saved" if of_source else "name"] == name]
+    sessions = [session for session in live(ctx) if (session.saved if of_source else session.name) == name]
     for session in sessions:
         if not _signal_and_wait(session, signal.SIGTERM):
             _signal_and_wait(session, signal.SIGKILL)

@@ -12,12 +12,24 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from _socket import socket
     from collections.abc import Mapping
+    from typing import TypedDict
 
-# A caller sends COMMAND, the session ACCEPTED (with what to print should it die), and the caller ANSWER. Nothing runs
-# before that, so a caller that gives up earlier can safely run the line itself.
-# Then come OUT, ERR, LIMIT (the seconds that the command has left) and questions that each get an ANSWER or a
-# REFUSAL, and last EXIT.
-COMMAND, ACCEPTED, OUT, ERR, STDIN, FILE, ASK, ANSWER, REFUSAL, LIMIT, EXIT = range(11)
+    from skiff.base.parameters import Value
+
+    class Request(TypedDict):
+        words: list[str]  # a command line, or the name of a call's command
+        values: dict[str, Value]  # a call's input
+        cwd: str
+        env: dict[str, str]
+        remote: bool
+        began: float  # on the monotonic clock, which processes share
+
+
+# A caller sends a LINE to be run and printed, or a typed CALL. The session says ACCEPTED (with what to print should it
+# die), and the caller ANSWER. Nothing runs before that, so a caller that gives up earlier can safely run it itself.
+# Then come EVENTs for the caller, QUESTIONs that each get an ANSWER or a REFUSAL, and LIMITs, which are the seconds
+# that the command has left. A line ends in OUT, ERR and EXIT; a call in a REPLY, with OUT and EXIT for its stream.
+LINE, CALL, ACCEPTED, EVENT, QUESTION, ANSWER, REFUSAL, LIMIT, OUT, ERR, REPLY, EXIT = range(12)
 _HEADER = 9
 _SMALL = 1 << 16
 

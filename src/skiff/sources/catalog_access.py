@@ -8,30 +8,29 @@ from skiff.base import files
 from skiff.base.errors import CancelledError, ConnectError, NotFoundError, SkiffError, UsageError
 from skiff.search import stored_catalogs as stored
 from skiff.search.database import with_index
-from skiff.sources import identity
-from skiff.sources.source import FILTER_OPTIONS, catalog_folder, fingerprint
+from skiff.sources import identity, options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any, TypeVar
+    from typing import TypeVar
 
     from skiff.base.context import Context
+    from skiff.base.json_types import Json, JsonObject
     from skiff.operations.filters import Filter
     from skiff.operations.operation import Operation
     from skiff.search.database import Database
     from skiff.search.stored_catalogs import Entry, StoredCatalog
+    from skiff.sources.settings import Settings
     from skiff.sources.source import Source
 
     T = TypeVar("T")
 
-# Flags over a saved source that may give other tools than the saved ones, and so get a catalog of their own.
-_OWN_CATALOG = {"env", "inherit-env", "cwd", "schema", "auth-header", "spec-header"}
 _RETRY_SECONDS = 60  # how long an old catalog serves after a failed refetch before the next attempt
 
 
-def _filter(settings: dict[str, Any]) -> Filter | None:
-    if settings.keys().isdisjoint(FILTER_OPTIONS):
+def _filter(settings: Settings) -> Filter | None:
+    if not settings.affecting(options.FILTER):
         return None
     from skiff.operations.filters import Filter
 
@@ -41,29 +40,22 @@ def _filter(settings: dict[str, Any]) -> Filter | None:
 class CatalogAccess:
     """The saved filters decide what is stored, and flags can only narrow that."""
 
-    def __init__(self, ctx: Context, source: Source, *, refresh: bool = False, offline: bool = False) -> None:
-        """`offline` serves what the index has, however old, and reads nothing but a changed local spec."""
+    def __init__(self, ctx: Context, source: Source, *, refresh: bool = False) -> None:
+        """An offline source is served what the index has, however old, and reads nothing but a changed local spec."""
         ctx.deadline.set(source.timeout)
         self.ctx = ctx
         self.source = source
         self.fetched = False
         self._refresh = refresh
-        source.offline = offline
-        self._offline = offline and not self._is_local
+        self._is_local = source.settings.has_local_catalog
+        self._offline = source.offline and not self._is_local
         self._narrowed = _filter(source.given)
-        self._is_saved = bool(source.name) and _OWN_CATALOG.isdisjoint(source.given)
+        self._is_saved = bool(source.name) and not source.given.affecting(options.TOOLS)
         self._key = f"@{source.name}" if self._is_saved else identity.of_catalog(source)
-        self._folder = ""
-        if self._is_saved and source.kind == "mcp-stdio":
-            self._folder = catalog_folder(source.ctx, source.saved)
+        self._folder = source.saved.catalog_folder(source.ctx) if self._is_saved else ""
         self._own_key = stored.folder_key(self._key, self._folder) if self._folder else self._key
-        self._fingerprint = fingerprint(source.saved)
-        self.state: dict[str, Any] = {}
-
-    @property
-    def _is_local(self) -> bool:
-        """The catalog comes from a file, so it is fresh for as long as that is unchanged."""
-        return "://" not in (self.source.settings.get("spec") or self.source.settings.get("schema", "://"))
+        self._fingerprint = source.saved.fingerprint
+        self.state: JsonObject = {}
 
     def _is_another_users(self, held: StoredCatalog) -> bool:
         try:
@@ -76,12 +68,12 @@ class CatalogAccess:
             return False
         if self._is_another_users(held):
             return False
-        changed = [key for key, live in list(self.ctx.connections.open.items()) if getattr(live, "catalog_changed", 0)]
+        changed = [key for key, live in self.ctx.connections.items() if getattr(live, "catalog_changed", 0)]
         if changed and identity.of_connection(self.source) in changed:
             return False
         if self._is_local:
             return True
-        ttl = min(self.source.settings["cache-ttl"], held.ttl or float("inf"))
+        ttl = min(self.source.settings.number("cache-ttl") or 0, held.ttl or float("inf"))
         return bool(0 <= time.time() - held.fetched < ttl or time.time() < held.retry)
 
     def _fetch(self, db: Database, held: StoredCatalog | None) -> StoredCatalog:
@@ -156,7 +148,7 @@ class CatalogAccess:
             self.ctx.trace(f"could not refresh the catalog: {error.message}")
         return True
 
-    def remembered_state(self) -> dict[str, Any]:
+    def remembered_state(self) -> JsonObject:
         """The state of the stored catalog, however old; fetches nothing."""
         held = with_index(self.ctx, self._nearest)
         return held.state if held else {}
@@ -180,7 +172,7 @@ class CatalogAccess:
     def operations(self, names: list[str]) -> list[Operation]:
         return self._read(lambda db, held: stored.operations(db, held, names))
 
-    def definition(self, name: str) -> Any:
+    def definition(self, name: str) -> Json:
         return self._read(lambda db, held: stored.definition(db, held, name))
 
     def spelled(self, name: str) -> list[Operation]:

@@ -2,36 +2,32 @@
 
 from __future__ import annotations
 
+import importlib
 import time
+from typing import NamedTuple
 
+from skiff.base.context import Context
+from skiff.base.json_types import JsonObject
+from skiff.operations.operation import Catalog, Operation
+from skiff.output.options import OutputOptions
+from skiff.output.reply import Reply
 from skiff.sources import identity
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from skiff.base.context import Args, Context
-    from skiff.operations.operation import Catalog, Operation
-    from skiff.output.reply import Reply
-    from skiff.sources.source import Source
-
-# By name, so that a run imports only the kind that it uses.
-KINDS = {
-    "mcp": ("skiff.sources.mcp.mcp_connection", "McpConnection"),
-    "mcp-stdio": ("skiff.sources.mcp.mcp_connection", "McpConnection"),
-    "spec": ("skiff.sources.openapi.openapi_connection", "OpenApiConnection"),
-    "graphql": ("skiff.sources.graphql.graphql_connection", "GraphQlConnection"),
-}
+from skiff.sources.source import Source
 
 
-class Call:
+class Paging(NamedTuple):
+    most: int | None = None  # pages; None for all of them
+
+
+class Call(NamedTuple):
     """One checked call."""
 
-    def __init__(self, operation: Operation, arguments: dict[str, Any], state: dict[str, Any], options: Args) -> None:
-        self.operation = operation
-        self.arguments = arguments
-        self.state = state  # the catalog's
-        self.options = options  # the command's input, for `fields`, `paginate` and `max-pages`
+    operation: Operation
+    arguments: JsonObject
+    state: JsonObject  # the catalog's
+    output: OutputOptions = OutputOptions()
+    paging: Paging | None = None
+    fields: str | None = None
 
 
 class Connection:
@@ -47,7 +43,7 @@ class Connection:
     def runs_server(self) -> bool:
         return False
 
-    def fetch(self, ctx: Context, source: Source, state: dict[str, Any], *, held: bool) -> Catalog | None:
+    def fetch(self, ctx: Context, source: Source, state: JsonObject, *, held: bool) -> Catalog | None:
         """The catalog, given the last one's state. None, allowed only if that one is `held`, means unchanged."""
         raise NotImplementedError
 
@@ -74,7 +70,12 @@ class _Use:
 
 def connect(ctx: Context, source: Source) -> Connection:
     ctx.deadline.set(source.timeout)
-    module, name = KINDS[source.kind]
-    kind: type[Connection] = getattr(__import__(module, fromlist=[name]), name)
+    module, _, name = source.kind.connection.partition(":")  # by name, so that a run imports only the kind that it uses
+    kind: type[Connection] = getattr(importlib.import_module(f"skiff.sources.{module}"), name)
     connection = ctx.connections.get(identity.of_connection(source), kind)
     return ctx.resources.get(connection, lambda: _Use(connection)).connection
+
+
+def live_connections(ctx: Context) -> dict[object, Connection]:
+    """By identity."""
+    return {key: held for key, held in ctx.connections.items() if isinstance(held, Connection)}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from skiff.base.text import digest
-from skiff.sources.source import FILTER_OPTIONS, SECRET_OPTIONS, fingerprint
+from skiff.sources import options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 def _credentials(source: Source) -> object:
     settings = source.settings
-    client = [source.secret(settings[option]) for option in SECRET_OPTIONS if option in settings]
-    return source.target, source.headers(settings.get("auth-header", [])), source.credentials().get("key"), client
+    secrets = [source.secret(settings.text(name)) for name in settings.of_form(options.SECRET)]
+    return source.target, source.headers(settings.texts("auth-header")), source.key(), secrets
 
 
 def _route(source: Source) -> object:
@@ -41,26 +41,25 @@ def _program(command: str, search_path: str) -> str:
 
 
 def _options(source: Source) -> str:
-    settings = {option: value for option, value in source.settings.items() if option not in FILTER_OPTIONS}
-    if "schema" in settings:  # the same relative path is another file in another folder
-        settings["schema"] = source.ctx.path(settings["schema"])
-    return fingerprint(settings)
+    settings = source.settings.without(*source.settings.affecting(options.FILTER))
+    # The same relative path is another file in another folder.
+    paths = {name: source.ctx.path(settings.text(name)) for name in settings.of_form(options.PATH)}
+    return (settings | paths).fingerprint
 
 
 def of_connection(source: Source) -> str:
     """Covers all that reaches the source and lasts beyond one request."""
-    if source.kind == "mcp-stdio":
-        command = source.expand(source.settings[source.kind])
-        return digest((_options(source), command, _place(source.folder()), sorted(source.environment().items())))
-    # An MCP server may keep state for a connection, which one project must not find from another.
-    lasting = (_place(source.folder()), _route(source)) if source.kind == "mcp" else None
+    if source.is_run:
+        return digest((_options(source), source.target, _place(source.folder()), sorted(source.environment().items())))
+    # A server may keep state for a connection, which one project must not find from another.
+    lasting = (_place(source.folder()), _route(source)) if source.has("server") else None
     return digest((_options(source), _credentials(source), lasting))
 
 
 def of_catalog(source: Source) -> str:
     """Covers what the tools may depend on. Some shells have a new PATH each time, so only what it finds counts."""
-    if source.kind != "mcp-stdio":
+    if not source.is_run:
         return digest((_options(source), _credentials(source)))
-    command, variables = source.expand(source.settings[source.kind]), source.environment()
-    program = _program(command, variables.pop("PATH", ""))
-    return digest((_options(source), command, program, source.folder(), sorted(variables.items())))
+    variables = source.environment()
+    program = _program(source.target, variables.pop("PATH", ""))
+    return digest((_options(source), source.target, program, source.folder(), sorted(variables.items())))

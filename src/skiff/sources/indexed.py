@@ -5,22 +5,21 @@ from __future__ import annotations
 from skiff.base import files
 from skiff.base.errors import CancelledError, SkiffError
 from skiff.search import stored_catalogs
-from skiff.sources.source import catalog_folder, fingerprint, saved_source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from skiff.base.context import Context
     from skiff.search.database import Database
     from skiff.search.stored_catalogs import StoredCatalog
-    from skiff.sources.source import Settings
+    from skiff.sources.settings import Settings
 
 _MOST_NAMED = 8
 
 
 def _offline(ctx: Context, db: Database, name: str, settings: Settings) -> StoredCatalog | None:
-    if "mcp-stdio" not in settings:
-        return stored_catalogs.find(db, f"@{name}", fingerprint(settings))
-    return stored_catalogs.find_for_folder(db, f"@{name}", catalog_folder(ctx, settings), fingerprint(settings))
+    if folder := settings.catalog_folder(ctx):
+        return stored_catalogs.find_for_folder(db, f"@{name}", folder, settings.fingerprint)
+    return stored_catalogs.find(db, f"@{name}", settings.fingerprint)
 
 
 def indexed(ctx: Context, db: Database, saved: dict[str, Settings]) -> dict[str, StoredCatalog | None]:
@@ -31,10 +30,11 @@ def indexed(ctx: Context, db: Database, saved: dict[str, Settings]) -> dict[str,
 def _read_local(ctx: Context, db: Database, name: str) -> StoredCatalog | None:
     from skiff.base.text import one_line
     from skiff.sources.catalog_access import CatalogAccess
+    from skiff.sources.source import saved_source
 
     try:
-        source = saved_source(ctx, name)
-        CatalogAccess(ctx, source, offline=True).count()
+        source = saved_source(ctx, name, offline=True)
+        CatalogAccess(ctx, source).count()
     except CancelledError:
         raise
     except SkiffError as error:
@@ -47,7 +47,7 @@ def searchable(ctx: Context, db: Database, saved: dict[str, Settings]) -> dict[s
     """Reads a local spec or schema that is new or has changed, and notes the sources that are left out."""
     found, missing = {}, []
     for name, held in indexed(ctx, db, saved).items():
-        is_local = "://" not in str(saved[name].get("spec", saved[name].get("schema", "://")))
+        is_local = saved[name].has_local_catalog
         if is_local and (not held or any(files.stamp(path) != stamp for path, stamp in held.files.items())):
             held = _read_local(ctx, db, name)
         elif not held:

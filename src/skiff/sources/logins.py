@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from typing import cast
 
 from skiff.base import jsonio, stores
 from skiff.base.text import digest
@@ -10,27 +11,48 @@ from skiff.base.text import digest
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
+    from typing import TypedDict
 
     from skiff.base.context import Context
+    from skiff.base.json_types import JsonObject
     from skiff.sources.source import Source
 
-    Entry = dict[str, Any]
+    class Record(TypedDict):
+        value: str | None  # the SDK's JSON
+        expires: float | None
 
-# KEY: {"source": a saved source's name or "", "url": what the tokens are for, "pinned": the authorization server,
-#       "challenge": the last refusal, "records": {the SDK's key: {"value": the SDK's JSON, "expires": time or null}}}
+    class Pinned(TypedDict):
+        """The authorization server that was first found."""
+
+        issuer: str
+        resource: str
+        grants: list[str] | None
+
+    class Entry(TypedDict, total=False):
+        source: str  # a saved source's name, or empty
+        url: str  # what the tokens are for
+        pinned: Pinned
+        challenge: JsonObject | None  # the last refusal
+        records: dict[str, Record]  # by the SDK's key
+
+
 LOGINS = stores.Store("oauth.json", "logins")
 _RENEWAL_MARGIN_SECONDS = 30  # the SDK's
 
 
+def read(ctx: Context) -> dict[str, Entry]:
+    """By `key_of`."""
+    return cast("dict[str, Entry]", LOGINS.read(ctx))
+
+
 def option_value(source: Source, option: str) -> str:
-    return source.secret(source.settings[option]) if option in source.settings else ""
+    return source.secret(source.settings.text(option)) if option in source.settings else ""
 
 
 def key_of(source: Source, url: str) -> str:
     """Tokens serve only the source, address, client and scopes that they were issued for."""
-    scopes = sorted(source.settings.get("oauth-scope", "").split())
-    flow = source.settings.get("oauth-flow", "auto")
+    scopes = sorted(source.settings.text("oauth-scope", "").split())
+    flow = source.settings.text("oauth-flow", "auto")
     return digest((source.name, url, option_value(source, "oauth-client-id"), scopes, flow))
 
 
@@ -39,14 +61,16 @@ def account_of(source: Source) -> str | None:
     return digest(assertion) if (assertion := option_value(source, "oauth-assertion")) else None
 
 
-def live_records(entry: Entry) -> dict[str, Any]:
+def live_records(entry: Entry) -> dict[str, Record]:
     return {key: held for key, held in entry.get("records", {}).items() if time.time() < (held["expires"] or 1e18)}
 
 
-def states(entry: Entry) -> list[dict[str, Any]]:
+def states(entry: Entry) -> list[JsonObject]:
     """The entry's records that have tokens: the SDK's `StoredTokens`, and whether they came without a person."""
     records = live_records(entry).items()
-    values = [jsonio.loads(record["value"]) | {"is_granted": "/grant_tokens/" in key} for key, record in records]
+    values = [
+        jsonio.loads(record["value"] or "{}") | {"is_granted": "/grant_tokens/" in key} for key, record in records
+    ]
     return [value for value in values if value.get("tokens")]
 
 
@@ -71,9 +95,9 @@ def fresh_token(entry: Entry, account: str | None) -> str | None:
 
 def change(ctx: Context, edit: Callable[[dict[str, Entry]], dict[str, Entry]]) -> None:
     with stores.lock(ctx):
-        before = LOGINS.read(ctx)
+        before = read(ctx)
         if (after := edit(before)) != before:
-            LOGINS.write(ctx, after)
+            LOGINS.write(ctx, {key: dict(entry) for key, entry in after.items()})
 
 
 def owner(entry: Entry) -> str:

@@ -3,83 +3,80 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
 
 from skiff.base import stores
+from skiff.base.context import Context
 from skiff.base.errors import UsageError
 from skiff.base.urls import origin
-from skiff.sources import logins
+from skiff.search import catalog_writer
+from skiff.search.database import with_index
+from skiff.sessions import directory
+from skiff.sources import logins, options
+from skiff.sources.command_lines import anchor_paths
 from skiff.sources.references import LITERAL, split_reference
-from skiff.sources.settings import APPLIES_TO, masked
-from skiff.sources.source import SECRET_OPTIONS, kind_of
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from skiff.base.context import Context
-    from skiff.sources.source import Settings
-
-_SECRET_LISTS = {"auth-header": ":", "spec-header": ":", "env": "="}
-_ADDRESSES = ("mcp", "spec", "graphql", "base-url")
-# A login lasts only while these stay as they were.
-_LOGIN_TERMS = (*_ADDRESSES, "oauth-client-id", "oauth-scope", "oauth-flow")
+from skiff.sources.secret_settings import map_secrets, masked
+from skiff.sources.settings import Settings
 
 
-def check_name(name: str) -> str:
-    name = name.removeprefix("@")
-    if not (name.isascii() and name[:1].isalnum() and len(name) <= 64 and all(c.isalnum() or c in "_.-" for c in name)):
-        rule = "use up to 64 letters, digits, '-', '_' and '.', starting with a letter or digit"
-        raise UsageError(f"'{name[:80]}' cannot be a name", rule)
-    return name
-
-
-def _map_secrets(settings: Settings, change: Callable[[str], str]) -> Settings:
-    changed = {option: change(settings[option]) for option in SECRET_OPTIONS if option in settings}
-    lists = {
-        option: [
-            name + mark + (rest and change(rest)) for name, mark, rest in (e.partition(mark) for e in settings[option])
-        ]
-        for option, mark in _SECRET_LISTS.items()
-        if option in settings
-    }
-    return settings | changed | lists
+def _local_paths(settings: Settings) -> list[str]:
+    return [name for name in settings.of_form(options.PATH, options.LOCATION) if "://" not in settings.text(name)]
 
 
 def anchored(ctx: Context, given: Settings) -> Settings:
     """The options with their relative paths made absolute, so that they work from any folder."""
+    paths: list[str] = []
 
     def anchor_file(value: str) -> str:
         scheme, kind, path = split_reference(value) or ("", "", "")
         return f"{scheme}file:{ctx.path(path)}" if kind == "file" else value
 
-    settings = _map_secrets(given, anchor_file)
-    paths = []
-    for option in ("spec", "schema", "cwd"):
-        if "://" not in settings.get(option, "://") and not settings[option].startswith("/"):
-            settings[option] = ctx.path(settings[option])
-            paths.append(settings[option])
-    if "mcp-stdio" in settings:
-        from skiff.sources.command_lines import anchor_paths
+    def anchor_variable(entry: str) -> str:
+        name, _, value = entry.partition("=")
+        if not value.startswith(("./", "../")):
+            return entry
+        paths.append(ctx.path(os.path.join(folder, value)))
+        return f"{name}={paths[-1]}"
 
-        settings["mcp-stdio"], words = anchor_paths(ctx, settings["mcp-stdio"], settings.get("cwd", ctx.cwd))
+    settings = map_secrets(given, anchor_file)
+    for name in _local_paths(settings):
+        if not settings.text(name).startswith("/"):
+            paths.append(ctx.path(settings.text(name)))
+            settings |= {name: paths[-1]}
+    folder = settings.text("cwd", ctx.cwd)
+    for name in settings.of_form(options.COMMAND):
+        command, words = anchor_paths(ctx, settings.text(name), folder)
+        settings |= {name: command}
         paths += words
-    for at, (name, _, value) in enumerate(entry.partition("=") for entry in settings.get("env", ())):
-        if value.startswith(("./", "../")):
-            paths.append(ctx.path(os.path.join(settings.get("cwd", ctx.cwd), value)))
-            settings["env"][at] = f"{name}={paths[-1]}"
+    settings |= {name: list(map(anchor_variable, settings.texts(name))) for name in settings.of_form(options.VARIABLE)}
     if paths:
         ctx.note(f"saved with absolute paths: {', '.join(paths)}")
     return settings
 
 
+def check_files(settings: Settings) -> None:
+    for name in _local_paths(settings):
+        if not os.path.exists(settings.text(name)):
+            what = "folder" if options.BY_NAME[name].value == "DIR" else "file"
+            raise UsageError(f"--{name}: no such {what}: {settings.text(name)}")
+
+
+def _addresses(settings: Settings) -> Settings:
+    return settings.only(settings.of_form(options.URL, options.LOCATION))
+
+
 def _has_moved(before: Settings, after: Settings) -> bool:
     if "origin" in before and "origin" in after:
-        return bool(before["origin"] != after["origin"])
-    return any(before.get(option) != after.get(option) for option in _ADDRESSES)
+        return before.text("origin") != after.text("origin")
+    return _addresses(before) != _addresses(after)
+
+
+def _login_terms(settings: Settings) -> Settings:
+    return settings.only([option.name for option in settings.options if option.ends_login])
 
 
 def _spec_host(settings: Settings) -> list[str]:
-    return str(settings.get("spec", "")).split("/")[:3] if "://" in settings.get("spec", "") else []
+    return settings.text("spec").split("/")[:3] if "://" in settings.text("spec") else []
 
 
 def _change(ctx: Context, name: str, edit: Callable[[Settings | None], Settings | None]) -> None:
@@ -90,10 +87,9 @@ def _change(ctx: Context, name: str, edit: Callable[[Settings | None], Settings 
     """
     with stores.lock(ctx):
         sources, credentials = stores.SAVED_SOURCES.read(ctx), stores.CREDENTIALS.read(ctx)
-        before = sources.get(name)
+        before = Settings(sources[name]) if name in sources else None
         settings = edit(before)
-        held = credentials.get(name, {})
-        entry: dict[str, Any] = dict(held) if before else {}
+        entry = dict(credentials.get(name, {})) if before else {}
         values = found if isinstance(found := entry.pop("values", None), dict) else {}
         kept: dict[str, str] = {}
         if before and settings and _has_moved(before, settings) and entry.pop("key", None):
@@ -103,57 +99,54 @@ def _change(ctx: Context, name: str, edit: Callable[[Settings | None], Settings 
             _, kind, key = split_reference(value) or ("", "", "")
             if kind == "stored" and key in values:
                 kept[key] = values[key]
-            if kind or (settings and settings.get("variables") and "${" in value):
+            if kind or (settings and "variables" in settings and "${" in value):
                 return value
             key = os.urandom(6).hex()
             kept[key] = value.removeprefix(LITERAL)
             return f"stored:{key}"
 
-        def write_credentials(entry: dict[str, Any]) -> None:
-            entry = {key: value for key, value in entry.items() if value}
-            if entry != credentials.get(name, {}):
-                credentials[name] = entry
+        def write_credentials(values: dict[str, str]) -> None:
+            written = {key: value for key, value in (entry | {"values": values}).items() if value and settings}
+            if written != credentials.get(name, {}):
+                credentials[name] = written
                 stores.CREDENTIALS.write(ctx, {source: held for source, held in credentials.items() if held})
 
         if settings is None:
             sources.pop(name, None)
         else:
-            sources[name] = _map_secrets(settings, store)
-            write_credentials(entry | {"values": values | kept})
+            sources[name] = map_secrets(settings, store).plain()
+            write_credentials(values | kept)
         stores.SAVED_SOURCES.write(ctx, sources)
-        write_credentials(entry | {"values": kept} if settings else {})
-    if before and any(before.get(option) != (settings or {}).get(option) for option in _LOGIN_TERMS):
+        write_credentials(kept)
+    if before and _login_terms(before) != _login_terms(settings or Settings()):
         logins.forget(ctx, name)
 
 
 def _with_origin(settings: Settings) -> Settings:
     """Tie the credentials to the API that the options name. A spec's own server is only known once it is read."""
-    url = settings.get("base-url") or settings.get("mcp") or settings.get("graphql")
-    return settings | ({"origin": origin(url)} if url and "${" not in url else {})
+    url = next((settings.text(name) for name in settings.of_form(options.URL)), "")
+    return settings | {"origin": origin(url)} if url and "${" not in url else settings
 
 
 def _retire(ctx: Context, name: str) -> None:
     """End what was running or cached under a source's old options."""
-    from skiff.search import stored_catalogs
-    from skiff.search.database import with_index
-    from skiff.sessions import directory
-
     directory.stop(ctx, name, of_source=True)
-    with_index(ctx, lambda db: stored_catalogs.remove(db, f"@{name}"))
+    with_index(ctx, lambda db: catalog_writer.remove(db, f"@{name}"))
 
 
 def save(ctx: Context, name: str, settings: Settings, *, replace: bool) -> bool:
     """Save a source, whose secrets may be literals. False if the name is taken and is not to be replaced."""
-    previous: list[Settings | None] = []
+    was_taken = False
 
     def edit(before: Settings | None) -> Settings | None:
-        previous.append(before)
-        return _with_origin(settings) if before is None or replace else before
+        nonlocal was_taken
+        was_taken = before is not None
+        return before if was_taken and not replace else _with_origin(settings)
 
     _change(ctx, name, edit)
-    if previous[0] is not None and replace:
+    if was_taken and replace:
         _retire(ctx, name)
-    return previous[0] is None or replace
+    return replace or not was_taken
 
 
 def update(ctx: Context, name: str, given: Settings, unset: list[str]) -> None:
@@ -165,7 +158,7 @@ def update(ctx: Context, name: str, given: Settings, unset: list[str]) -> None:
         left = [option for option in moved if moved[option] and option in saved and option not in unset]
         for option in left:
             if option not in given:
-                shown = ", ".join(masked(saved)[option])
+                shown = ", ".join(masked(saved).texts(option))
                 ctx.note(f"dropped --{option} {shown}, which was for another address; give it again if it holds there")
         return _with_origin(_merged(saved, given, unset + left))
 
@@ -189,20 +182,23 @@ def pin_origin(ctx: Context, name: str, found: str) -> str:
 
 
 def _merged(saved: Settings, given: Settings, unset: list[str]) -> Settings:
-    """The options after `bake update`. Headers and variables are replaced by name, exclusions add up."""
-    kind = kind_of(given) or kind_of(saved)
-    dropped = {*unset, *([kind_of(saved)] if kind_of(given) else [])}
+    """The options after `bake update`. Headers and variables are replaced by name, and exclusions add up."""
+    kind = given.kind or saved.kind
+    assert kind and saved.kind
+    dropped = [*unset, *(option.name for option in saved.options if option.needs and option.needs not in kind.traits)]
+    if given.kind:
+        dropped.append(saved.kind.name)
     # Another spec is no reason to trust the server that it names.
-    if "base-url" in unset or (kind_of(given) and not kind == kind_of(saved) == "spec"):
-        dropped.add("origin")
-    settings = {
-        key: value for key, value in saved.items() if key not in dropped and kind in APPLIES_TO.get(key, [kind])
-    }
-    lists = {}
-    for option, mark in _SECRET_LISTS.items():
-        if entries := settings.get(option, []) + given.get(option, []):
-            fold = str if option == "env" else str.lower
-            lists[option] = list({fold(entry.partition(mark)[0].strip()): entry for entry in entries}.values())
-    if "exclude" in given:
-        lists["exclude"] = list(dict.fromkeys(settings.get("exclude", []) + given["exclude"]))
-    return settings | given | lists
+    if "base-url" in unset or (given.kind and not (kind is saved.kind and kind.form == options.LOCATION)):
+        dropped.append("origin")
+    kept = saved.without(*dropped)
+    merged = kept | given
+    for option in given.options:
+        entries = kept.texts(option.name) + given.texts(option.name)
+        if option.separator:
+            fold = str.lower if option.form == options.HEADER else str
+            by_name = {fold(entry.partition(option.separator)[0].strip()): entry for entry in entries}
+            merged |= {option.name: list(by_name.values())}
+        elif option.accumulates:
+            merged |= {option.name: list(dict.fromkeys(entries))}
+    return merged

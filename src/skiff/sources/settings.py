@@ -1,96 +1,99 @@
-"""Checking a source's options, and showing them without their secrets."""
+"""A source's options with their values, and the saved sources that have them."""
 
 from __future__ import annotations
 
-from skiff.base.errors import UsageError
-from skiff.sources.source import KIND_OPTIONS, SECRET_OPTIONS, kind_of
+from skiff.base import stores
+from skiff.base.errors import ConfigError, NotFoundError
+from skiff.base.parameters import Values
+from skiff.base.text import digest
+from skiff.sources import options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from skiff.sources.source import Settings
+    from skiff.base.context import Context
+    from skiff.sources.options import SourceKind, SourceOption
 
-_HTTP_KINDS = ("mcp", "spec", "graphql")
-_OAUTH = ("oauth", *SECRET_OPTIONS, "oauth-scope", "oauth-redirect-uri", "oauth-flow", "oauth-idp")
-APPLIES_TO = {
-    **dict.fromkeys(("env", "inherit-env", "cwd"), ("mcp-stdio",)),
-    **dict.fromkeys(("base-url", "spec-header", "methods"), ("spec",)),
-    **dict.fromkeys(("auth-header", *_OAUTH), _HTTP_KINDS),
-    "transport": ("mcp",),
-    "schema": ("graphql",),
-}
-_METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "QUERY")
-_HEADER_PUNCTUATION = "!#$%&'*+-.^_`|~"
+_STORED_TYPES: dict[str, type | tuple[type, ...]] = {"boolean": bool, "number": (int, float), "age": (int, float)}
 
 
-def _require_reference(option: str, value: str, example: str) -> None:
-    from skiff.sources.references import split_reference
+class Settings(Values):
+    @property
+    def kind(self) -> SourceKind | None:
+        return next((kind for kind in options.KINDS if kind.name in self), None)
 
-    reference = split_reference(value)
-    if not reference or reference[1] == "stored":
-        hint = f"use env:VAR or file:PATH, as in --{option} {example}"
-        raise UsageError(f"--{option} takes a reference to a secret, not the secret itself", hint)
+    @property
+    def options(self) -> list[SourceOption]:
+        """The records of those that it has."""
+        return [options.BY_NAME[name] for name in self if name in options.BY_NAME and name in self]
 
+    def of_form(self, *forms: str) -> list[str]:
+        return [option.name for option in self.options if option.form in forms]
 
-def _check_url(url: str) -> None:
-    # A plain address needs no parser until it is used, which keeps `re` off the warm path.
-    if not url.startswith(("http://", "https://")) or " " in url:
-        from skiff.base.urls import origin
+    def affecting(self, *things: str) -> list[str]:
+        return [option.name for option in self.options if option.affects in things]
 
-        origin(url)
+    @property
+    def uses_oauth(self) -> bool:
+        return any(option.name.startswith("oauth") for option in self.options)
 
+    @property
+    def has_local_catalog(self) -> bool:
+        """Its tools come from a file, so they are fresh for as long as that is unchanged."""
+        return any(option.holds_catalog and "://" not in self.text(option.name) for option in self.options)
 
-def check_given(given: Settings, saved: Settings) -> None:
-    """Refuse flags that cannot work, alone or over the `saved` options."""
-    if len([kind for kind in KIND_OPTIONS if kind in given]) + bool(saved) != 1:
-        raise UsageError("give one source: @NAME, --mcp URL, --mcp-stdio CMD, --spec FILE|URL or --graphql URL")
-    kind = kind_of(saved or given)
-    for option in given:
-        if kind not in APPLIES_TO.get(option, KIND_OPTIONS):
-            raise UsageError(f"--{option} is for {' and '.join(f'--{each}' for each in APPLIES_TO[option])} sources")
-    for option, value in given.items():
-        # As from an unset variable. Taken as given, it would lift a filter or name the wrong folder.
-        values = value if isinstance(value, list) else [value]
-        if option not in ("description", "oauth-scope") and any(not str(each).strip(" ,") for each in values):
-            raise UsageError(f"--{option} is empty", "give it a value, or leave it out")
-    for option in given.keys() & {"mcp", "graphql", "base-url", *(["spec"] if "://" in given.get("spec", "") else [])}:
-        _check_url(given[option])
-    for option in ("auth-header", "spec-header"):
-        for entry in given.get(option, ()):
-            name, _, value = entry.partition(":")
-            _require_reference(option, value, "'Authorization:Bearer env:TOKEN'")
-            if not name.strip() or not all(
-                c.isascii() and (c.isalnum() or c in _HEADER_PUNCTUATION) for c in name.strip()
-            ):
-                raise UsageError(f"--{option} needs a header's name before the colon")
-    for option in given.keys() & SECRET_OPTIONS:
-        _require_reference(option, given[option], "env:VAR")
-    if any(not entry.partition("=")[0] for entry in given.get("env", ())):
-        raise UsageError("--env needs a variable's name, as in --env KEY=VALUE")
-    for method in ",".join(given.get("methods", ["GET"])).split(","):
-        if method.strip().upper() not in _METHODS:
-            raise UsageError(f"--methods takes HTTP methods such as GET,POST, not '{method[:40]}'")
+    @property
+    def fingerprint(self) -> str:
+        """Changes whenever the settings might give another catalog."""
+        return digest(sorted(self.without(*self.affecting(options.CALL)).items()))
+
+    def catalog_folder(self, ctx: Context) -> str:
+        """What tells apart the places that a saved server runs in; empty for a source that is not run."""
+        if not self.of_form(options.COMMAND):
+            return ""
+        folder = self.text("cwd")
+        return folder if folder.startswith("/") and "${" not in folder else ctx.project()
 
 
-def masked(settings: Settings) -> Settings:
-    from skiff.sources.references import split_reference
+def _has_type(name: str, value: object) -> bool:
+    option = options.BY_NAME.get(name)
+    if option and option.repeats:
+        return isinstance(value, list) and all(isinstance(each, str) for each in value)
+    return isinstance(value, _STORED_TYPES.get(option.type, str) if option else str)
 
-    def hidden(value: str) -> str:
-        reference = split_reference(value)
-        return value if reference and reference[1] != "stored" else "***"
 
-    shown = {option: value for option, value in settings.items() if option != "variables"}
-    for option, value in shown.items():
-        if option in ("auth-header", "spec-header", "env"):
-            entries = [entry.partition("=" if option == "env" else ":") for entry in value]
-            shown[option] = [name + mark + (mark and hidden(rest)) for name, mark, rest in entries]
-        elif option in SECRET_OPTIONS:
-            shown[option] = hidden(value)
-        elif option == "mcp-stdio":
-            from skiff.sources.command_lines import masked_command
+def _check_stored(ctx: Context, name: str, settings: Settings) -> None:
+    """The file may have been edited by hand."""
+    path = stores.SAVED_SOURCES.path(ctx)
+    if not settings.kind:
+        raise ConfigError(f"@{name} has no command or URL in {path}", "save it again")
+    for option, value in settings.items():
+        if not _has_type(option, value):
+            raise ConfigError(f'"{option[:40]}" of @{name} has the wrong type in {path}', "mend it, or save it again")
 
-            shown[option] = masked_command(value)
-        elif isinstance(value, str) and "://" in value and option != "description":
-            from skiff.base.harmless import shown_url
 
-            shown[option] = shown_url(value)
-    return shown
+def all_saved(ctx: Context) -> dict[str, Settings]:
+    """By name, and unchecked."""
+    return {name: Settings(stored) for name, stored in stores.SAVED_SOURCES.read(ctx).items()}
+
+
+def all_usable(ctx: Context) -> dict[str, Settings]:
+    """One that a wrong edit has spoilt is left out, with a note."""
+    usable = {}
+    for name, settings in all_saved(ctx).items():
+        try:
+            _check_stored(ctx, name, settings)
+            usable[name] = settings
+        except ConfigError as error:
+            ctx.note(f"{error.message}, so it is left out")
+    return usable
+
+
+def saved(ctx: Context, name: str) -> Settings:
+    sources = stores.SAVED_SOURCES.read(ctx)
+    if name not in sources:
+        from skiff.operations.names import did_you_mean
+
+        hint = did_you_mean(name, sources, "@") or "`skiff bake list` shows the saved sources"
+        raise NotFoundError(f"no saved source is named @{name[:80]}", hint)
+    _check_stored(ctx, name, settings := Settings(sources[name]))
+    return settings

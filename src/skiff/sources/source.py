@@ -3,112 +3,95 @@
 from __future__ import annotations
 
 from skiff.base import stores
-from skiff.base.errors import ConfigError, LimitError, NotFoundError, UsageError
-from skiff.base.text import digest
+from skiff.base.errors import ConfigError, LimitError, UsageError
+from skiff.sources import options, settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from skiff.base.context import Context
+    from skiff.sources.settings import Settings
 
-    Settings = dict[str, Any]  # keyed by option name, without the dashes
-
-KIND_OPTIONS = ("mcp", "mcp-stdio", "spec", "graphql")
-SECRET_OPTIONS = ("oauth-client-id", "oauth-client-secret", "oauth-assertion")  # each is one secret reference
-FILTER_OPTIONS = ("include", "exclude", "methods", "read-only")
-_DEFAULTS = {"cache-ttl": 3600, "session-idle-secs": 1800, "transport": "auto"}
-_ADDITIVE = ("auth-header", "spec-header", "env")
-# Options that neither the catalog nor the connection depends on.
-_PER_CALL = ("timeout", "cache-ttl", "session-idle-secs", "no-session", "description", "origin")
-_TYPES: dict[str, Any] = {
-    **dict.fromkeys(("timeout", "cache-ttl", "session-idle-secs"), int | float),
-    **dict.fromkeys((*_ADDITIVE, "include", "exclude", "methods"), list),
-    **dict.fromkeys(("oauth", "inherit-env", "no-session", "read-only", "variables"), bool),
-}
-
-
-def fingerprint(settings: Settings) -> str:
-    """Changes whenever the settings might give another catalog."""
-    return digest(sorted(item for item in settings.items() if item[0] not in _PER_CALL))
-
-
-def catalog_folder(ctx: Context, settings: Settings) -> str:
-    """What tells the places apart that a saved stdio server runs in."""
-    folder = str(settings.get("cwd", ""))
-    return folder if folder.startswith("/") and "${" not in folder else ctx.project()
-
-
-def kind_of(settings: Settings) -> str:
-    return next((kind for kind in KIND_OPTIONS if kind in settings), "")
-
-
-def uses_oauth(settings: Settings) -> bool:
-    return any(option.startswith("oauth") for option in settings)
+_DEFAULTS = settings.Settings({each.name: each.default for each in options.SOURCE if each.default is not None})
 
 
 class Source:
-    def __init__(self, ctx: Context, name: str, saved: Settings, given: Settings) -> None:
+    def __init__(self, ctx: Context, name: str, saved: Settings, given: Settings, *, offline: bool = False) -> None:
         self.ctx = ctx  # whose folder and environment the settings refer to
         self.name = name  # empty unless it is a saved source
         self.saved = saved
         self.given = given
-        both = {option: saved[option] + given[option] for option in _ADDITIVE if option in saved and option in given}
-        self.settings: Settings = _DEFAULTS | saved | given | both
-        self.kind = kind_of(self.settings)
-        self.offline = False  # its catalog may be read from files, but nothing may be fetched for it
+        self.offline = offline  # its catalog may be read from files, but nothing may be fetched for it
+        both = {each.name: saved.texts(each.name) + given.texts(each.name) for each in given.options if each.separator}
+        self.settings = _DEFAULTS | saved | given | both
+        kind = self.settings.kind
+        assert kind, "the options are checked before they become a source"
+        self.kind = kind
         ctx.secrets.add_finder(self._embedded_secrets)
 
     def _embedded_secrets(self) -> set[str]:
-        """Those that are written into its addresses and its command."""
-        from skiff.base.harmless import secrets_of_url
-        from skiff.sources.command_lines import secret_arguments
+        from skiff.sources.secret_settings import embedded
 
         try:
-            if self.kind == "mcp-stdio":
-                return secret_arguments(self.command())
-            return secrets_of_url(self.target) | secrets_of_url(self.expand(self.settings.get("base-url", "")))
-        except (UsageError, KeyError):  # it cannot be used, so nothing can quote it
+            return embedded(self.settings, self.expand)
+        except UsageError:  # it cannot be used, so nothing can quote it
             return set()
+
+    def has(self, trait: str) -> bool:
+        return trait in self.kind.traits
+
+    @property
+    def is_run(self) -> bool:
+        """It is a program that skiff starts."""
+        return self.kind.form == options.COMMAND
 
     @property
     def label(self) -> str:
         """What to call it in a message."""
-        return f"@{self.name}" if self.name else "the API" if self.kind in ("spec", "graphql") else "the server"
+        return f"@{self.name}" if self.name else "the API" if self.has("api") else "the server"
 
     @property
     def timeout(self) -> float | None:
-        return self.settings.get("timeout")
+        return self.settings.number("timeout")
 
     @property
     def target(self) -> str:
-        """The URL, or the spec's absolute path. A stdio server has `command` instead."""
-        target = self.expand(self.settings[self.kind])
-        return self.ctx.path(target) if self.kind == "spec" and "://" not in target else target
+        """The URL, the file's absolute path, or the command line."""
+        target = self.expand(self.settings.text(self.kind.name))
+        is_file = self.kind.form in (options.PATH, options.LOCATION) and "://" not in target
+        return self.ctx.path(target) if is_file else target
+
+    @property
+    def base_url(self) -> str:
+        return self.expand(self.settings.text("base-url"))
 
     def command(self) -> list[str]:
         from skiff.sources.command_lines import split_command
 
-        return [self.expand(word) for word in split_command(self.settings["mcp-stdio"])]
+        return [self.expand(word) for word in split_command(self.settings.text(self.kind.name))]
 
     def folder(self) -> str:
         """Where a stdio server runs."""
         if "cwd" in self.settings:
-            return self.ctx.path(self.expand(self.settings["cwd"]))
+            return self.ctx.path(self.expand(self.settings.text("cwd")))
         return (self.ctx.repository() if self.name else None) or self.ctx.cwd
 
-    def credentials(self) -> dict[str, Any]:
-        """This source's entry in the credential store."""
+    def _credentials(self) -> tuple[str, dict[str, str]]:
+        """This source's key and stored values."""
         entry = stores.CREDENTIALS.read(self.ctx).get(self.name, {}) if self.name else {}
-        if not (isinstance(entry.get("key", ""), str) and isinstance(entry.get("values", {}), dict)):
+        key, values = entry.get("key", ""), entry.get("values", {})
+        if not (isinstance(key, str) and isinstance(values, dict)):
             path = stores.CREDENTIALS.path(self.ctx)
             raise ConfigError(f"the entry of @{self.name} has the wrong type in {path}", "mend it, or save it again")
-        self.ctx.secrets.add(entry.get("key", ""))
-        return entry
+        return key, values
+
+    def key(self) -> str:
+        """What `auth set-key` stored; empty if nothing."""
+        self.ctx.secrets.add(key := self._credentials()[0])
+        return key
 
     def expand(self, text: str) -> str:
         """Fill in the variables that a source imported from a host may have."""
-        if "${" not in text or not self.saved.get("variables"):
+        if "${" not in text or "variables" not in self.saved:
             return text
         from skiff.sources.references import expand
 
@@ -127,7 +110,7 @@ class Source:
         if not (reference := references.split_reference(text)):
             return "", self.expand(text)
         scheme, kind, name = reference
-        stored = self.credentials().get("values", {}) if kind == "stored" else {}
+        stored = self._credentials()[1] if kind == "stored" else {}
         return scheme, references.resolve(self.ctx, kind, name, stored)
 
     def secret(self, text: str, name: str = "secret") -> str:
@@ -151,7 +134,7 @@ class Source:
         """The value of an `--env NAME=TEXT`."""
         from skiff.sources.references import LITERAL
 
-        if text.startswith(LITERAL) and not ("${" in text and self.saved.get("variables")):
+        if text.startswith(LITERAL) and not ("${" in text and "variables" in self.saved):
             scheme, value = "", text.removeprefix(LITERAL)
         else:
             try:
@@ -171,7 +154,7 @@ class Source:
     def variables(self) -> dict[str, str]:
         """What `--env` gives a stdio server."""
         variables = {}
-        for name, equals, text in (entry.partition("=") for entry in self.settings.get("env", ())):
+        for name, equals, text in (entry.partition("=") for entry in self.settings.texts("env")):
             if equals:
                 variables[name] = self.variable(name, text)
             elif name in self.ctx.env:
@@ -183,42 +166,12 @@ class Source:
         """All the variables that a stdio server gets."""
         from skiff.base.environment import inherited, needed
 
-        if not self.settings.get("inherit-env"):
+        if "inherit-env" not in self.settings:
             return needed(self.ctx.env) | self.variables()
         self.ctx.secrets.add_finder(self._inherited_secrets)
         return inherited(self.ctx.env) | {"PWD": self.folder()} | self.variables()
 
 
-def _unusable(ctx: Context, name: str, settings: Settings) -> ConfigError | None:
-    path = stores.SAVED_SOURCES.path(ctx)
-    if not kind_of(settings):
-        return ConfigError(f"@{name} has no command or URL in {path}", "save it again")
-    for option, value in settings.items():
-        is_list_of_text = not isinstance(value, list) or all(isinstance(each, str) for each in value)
-        if not (isinstance(value, _TYPES.get(option, str)) and is_list_of_text):
-            return ConfigError(f'"{option[:40]}" of @{name} has the wrong type in {path}', "mend it, or save it again")
-    return None
-
-
-def usable_sources(ctx: Context) -> dict[str, Settings]:
-    """The saved sources' options by name. One that a wrong edit has spoilt is left out, with a note."""
-    usable = {}
-    for name, settings in stores.SAVED_SOURCES.read(ctx).items():
-        if error := _unusable(ctx, name, settings):
-            ctx.note(f"{error.message}, so it is left out")
-        else:
-            usable[name] = settings
-    return usable
-
-
-def saved_source(ctx: Context, name: str, given: Settings | None = None) -> Source:
+def saved_source(ctx: Context, name: str, given: Settings | None = None, *, offline: bool = False) -> Source:
     name = name.removeprefix("@")
-    sources = stores.SAVED_SOURCES.read(ctx)
-    if name not in sources:
-        from skiff.operations.names import did_you_mean
-
-        hint = did_you_mean(name, sources, "@") or "`skiff bake list` shows the saved sources"
-        raise NotFoundError(f"no saved source is named @{name[:80]}", hint)
-    if error := _unusable(ctx, name, sources[name]):
-        raise error
-    return Source(ctx, name, sources[name], given or {})
+    return Source(ctx, name, settings.saved(ctx, name), given or settings.Settings(), offline=offline)

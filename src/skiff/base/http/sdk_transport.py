@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ssl
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from typing import TYPE_CHECKING, Any
 
 import httpx2
@@ -13,17 +13,20 @@ from skiff.base import jsonio, limits
 from skiff.base.http.proxy import proxy_for
 from skiff.base.http.trust import ssl_context
 from skiff.base.urls import origin
-from skiff.sources.mcp.pending import CURRENT
 
 if TYPE_CHECKING:
     from skiff.base.context import Context
+    from skiff.base.errors import SkiffError
+
+    OnFailure = Callable[[SkiffError], None]
 
 
 class _Inflated(httpx2.AsyncByteStream):
     """A body after decompression, within the limit. An event stream has a limit for each event instead."""
 
-    def __init__(self, response: httpx2.Response) -> None:
+    def __init__(self, response: httpx2.Response, on_failure: OnFailure | None) -> None:
         self._response = response
+        self._on_failure = on_failure
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         response, size = self._response, 0
@@ -32,8 +35,8 @@ class _Inflated(httpx2.AsyncByteStream):
             size += len(chunk)
             if size > limits.MESSAGE_BYTES and not is_stream:
                 error = limits.too_large("a message from the server", limits.MESSAGE_BYTES)
-                if job := CURRENT.get():  # the SDK would say only that the connection closed
-                    job.events.put(("fail", error))
+                if self._on_failure:
+                    self._on_failure(error)
                 raise error
             yield chunk
 
@@ -63,8 +66,9 @@ async def _drop_spoilt_connections(route: httpx2.AsyncHTTPTransport) -> None:
 class _Routes(httpx2.AsyncBaseTransport):
     """A transport for each origin, made on first use: plain HTTP never pays for loading certificates."""
 
-    def __init__(self, ctx: Context) -> None:
+    def __init__(self, ctx: Context, on_failure: OnFailure | None) -> None:
         self._ctx = ctx  # only for its folder and environment
+        self._on_failure = on_failure
         self._routes: dict[str, httpx2.AsyncHTTPTransport] = {}
 
     def _route(self, destination: str) -> httpx2.AsyncHTTPTransport:
@@ -84,7 +88,7 @@ class _Routes(httpx2.AsyncBaseTransport):
         response = await self._routes[destination].handle_async_request(_with_every_digit(request))
         response.request = request
         headers = [(name, value) for name, value in response.headers.raw if name.lower() != b"content-encoding"]
-        body = _Inflated(response)
+        body = _Inflated(response, self._on_failure)
         return httpx2.Response(response.status_code, headers=headers, stream=body, extensions=response.extensions)
 
     async def aclose(self) -> None:
@@ -92,6 +96,7 @@ class _Routes(httpx2.AsyncBaseTransport):
             await route.aclose()
 
 
-def http_client(ctx: Context, **options: Any) -> httpx2.AsyncClient:
+def http_client(ctx: Context, on_failure: OnFailure | None = None, **options: Any) -> httpx2.AsyncClient:
+    """`on_failure` is told why a body was given up, where the SDK would say only that the connection closed."""
     headers = {"User-Agent": f"skiff/{skiff.__version__}"}
-    return httpx2.AsyncClient(transport=_Routes(ctx), headers=headers, trust_env=False, **options)
+    return httpx2.AsyncClient(transport=_Routes(ctx, on_failure), headers=headers, trust_env=False, **options)

@@ -157,7 +157,7 @@ class Response:
     def _free(self, is_clean: bool) -> None:
         if release := self._release:
             self._release = None
-            self._ctx.resources.open.pop(self, None)
+            self._ctx.resources.forget(self)
             release(is_clean and self._head.keeps_open)
 
     def close(self) -> None:

@@ -16,7 +16,8 @@ def split(line: str) -> tuple[list[str], str]:
         elif letter == quote or (letter in "'\"" and not quote):
             quote, begun = "" if quote else letter, True
         elif letter in " \t\n" and not quote:
-            words += [""] * begun
+            if begun:
+                words.append("")
             begun = False
         else:
             words[-1] += letter
@@ -31,7 +32,7 @@ def _quoted(text: str, quote: str) -> str:
         text = text.replace("'", "'\\''")
     else:
         text = "".join('"\\!"' if c == "!" else f"\\{c}" if c in '$`"\\' else c for c in text)
-    return text + quote * text.endswith(quote)  # readline would take that one for the closing quote
+    return text + quote if text.endswith(quote) else text  # readline would take that one for the closing quote
 
 
 def replacements(line: str, piece: str, candidates: list[str]) -> list[str]:

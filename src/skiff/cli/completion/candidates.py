@@ -2,96 +2,62 @@
 
 from __future__ import annotations
 
-from skiff.base import stores
 from skiff.base.errors import SkiffError
 from skiff.base.text import first_sentence, one_line
-from skiff.commands.parameters import CALL, OUTPUT, SESSION, SOURCE
-from skiff.commands.registry import BY_NAME, CAPABILITIES, all_options
+from skiff.cli.line import Line
+from skiff.cli.parsing import command_of, words_after
+from skiff.commands.capability import SESSION
+from skiff.commands.registry import BY_NAME, CAPABILITIES, OPTIONS
+from skiff.output.reply import Reply
+from skiff.sources import options, settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Any
 
-    from skiff.base.context import Args, Context
-    from skiff.commands.parameters import Parameter
-    from skiff.commands.registry import Capability
+    from skiff.base.context import Context
+    from skiff.base.parameters import Parameter, Value
+    from skiff.commands.input import Input
     from skiff.sources.catalog_access import CatalogAccess
 
     Found = dict[str, str] | None  # candidates with their descriptions; None leaves it to the shell's file names
 
-_OPTIONS = all_options()
-_SOURCES = ("mcp", "mcp-stdio", "spec", "graphql", "session")
-_FILE_VALUES = ("FILE", "FILE|URL", "DIR", "CMD")
-_COMMANDS = [each for each in CAPABILITIES if "cli" in each.surfaces and each.name[0] != "-" and each.name != "call"]
+_COMMANDS = [each for each in CAPABILITIES if not each.hidden and each.name[0] != "-" and each.name != "call"]
 _GROUPS = {"bake": "Save and manage sources", "auth": "Manage keys and logins"}
 _MOST_DESCRIBED = 200
 
 
-def script(ctx: Context, args: Args) -> dict[str, str]:
+def _for_a_shell(given: Input, data: object, text: str) -> Reply:
+    """A shell that exports SKIFF_AGENT still needs the text itself."""
+    return Reply(data, text=text, options=given.output.without("agent"))
+
+
+def script(ctx: Context, given: Input) -> Reply:
     from skiff.cli.completion.scripts import SCRIPTS
 
-    args.pop("agent", None)  # a shell that exports SKIFF_AGENT still needs the script itself
-    return {"shell": args["shell"], "script": SCRIPTS[args["shell"]]}
+    shell = given.text("shell")
+    return _for_a_shell(given, {"shell": shell, "script": SCRIPTS[shell]}, SCRIPTS[shell])
 
 
-def script_text(made: dict[str, str], args: Args) -> str:
-    return made["script"]
+def _tools(ctx: Context, line: Line) -> CatalogAccess:
+    from skiff.sources.catalog_access import CatalogAccess
+    from skiff.sources.source import Source, saved_source
 
-
-class _Line:
-    """The finished words of a line, read as the parser would read them, but never refused."""
-
-    def __init__(self, ctx: Context, finished: list[str]) -> None:
-        self.ctx = ctx
-        self.options: dict[str, str] = {}
-        self.words: list[str] = []
-        self.saved = self.tool = self.pending = ""  # `pending` is the option whose value comes next
-        self.flags: list[str] = []
-        for at, word in enumerate(finished):
-            if self.pending:
-                self.options[self.pending], self.pending = word, ""
-            elif word.startswith("-"):
-                name, equals, value = word.lstrip("-").partition("=")
-                self.options[name] = value
-                self.pending = name if name in _OPTIONS and _OPTIONS[name].value and not equals else ""
-            elif not self.words and not self.saved and word.startswith("@"):
-                self.saved = word[1:]
-            elif not self.words and self.has_source:
-                self.tool, self.flags = word, finished[at + 1 :]
-                break
-            else:
-                self.words.append(word)
-
-    @property
-    def has_source(self) -> bool:
-        return bool(self.saved) or any(name in self.options for name in _SOURCES)
-
-    @property
-    def command(self) -> Capability | None:
-        names = [" ".join(self.words[:length]) for length in (1, 2)] if self.words else []
-        return next((BY_NAME[name] for name in names + [f"--{each}" for each in self.options] if name in BY_NAME), None)
-
-    def tools(self, saved: str = "") -> CatalogAccess:
-        from skiff.sources.catalog_access import CatalogAccess
-        from skiff.sources.source import Source, saved_source
-
-        if name := saved or self.saved or self.options.get("session"):
-            return CatalogAccess(self.ctx, saved_source(self.ctx, name), offline=True)
-        given = {each.name: each for each in SOURCE if each.name in self.options}
-        settings: dict[str, Any] = {
-            name: [self.options[name]] if each.repeats else self.options[name] or True
-            for name, each in given.items()
-            if each.type != "number"
-        }
-        if not any(isinstance(settings.get(kind), str) for kind in _SOURCES):
-            raise SkiffError("no source")
-        return CatalogAccess(self.ctx, Source(self.ctx, "", {}, settings), offline=True)
+    command = command_of(line)
+    words = words_after(line, command) if command and not line.has_tool else []
+    if name := line.session(automatic=True) or line.saved or "".join(words[:1]):
+        return CatalogAccess(ctx, saved_source(ctx, name, offline=True))
+    values: dict[str, Value] = {}
+    for option, text in line.options:
+        if (record := options.BY_NAME.get(option)) and record.affects != options.CALL:
+            values[option] = True if text is None else [text] if record.repeats else text
+    if not (given := settings.Settings(values)).kind:
+        raise SkiffError("no source")
+    return CatalogAccess(ctx, Source(ctx, "", settings.Settings(), given, offline=True))
 
 
 def _saved(ctx: Context, prefix: str) -> dict[str, str]:
-    sources = stores.SAVED_SOURCES.read(ctx)
-    return {prefix + name: str(sources[name].get("description", "")) for name in sorted(sources)}
+    return {prefix + name: saved.text("description") for name, saved in sorted(settings.all_saved(ctx).items())}
 
 
 def _tool_names(tools: CatalogAccess, begun: str) -> dict[str, str]:
@@ -106,7 +72,7 @@ def _tool_names(tools: CatalogAccess, begun: str) -> dict[str, str]:
 def _sessions(ctx: Context) -> dict[str, str]:
     from skiff.sessions.directory import live
 
-    return {session["name"]: session["source"] for session in live(ctx)}
+    return {session.name: session.source for session in live(ctx)}
 
 
 def _skills(ctx: Context) -> dict[str, str]:
@@ -115,33 +81,37 @@ def _skills(ctx: Context) -> dict[str, str]:
     return {skill.name: skill.description for skill in report(ctx).offered}
 
 
-def _offered(parameters: Iterable[Parameter], line: _Line) -> dict[str, str]:
-    usable = [each for each in parameters if not each.positional and (each.repeats or each.name not in line.options)]
+def _offered(parameters: Iterable[Parameter], line: Line) -> dict[str, str]:
+    given = dict(line.options)
+    usable = [each for each in parameters if not each.positional and (each.repeats or each.name not in given)]
     return {f"--{each.name}": each.help for each in usable} | {"--help": "Show help"}
 
 
-def _options(line: _Line) -> dict[str, str]:
-    if command := line.command:
+def _options(line: Line) -> dict[str, str]:
+    if command := command_of(line):
         return _offered(command.parameters, line)
     choosers = [each for each in CAPABILITIES if each.name[0] == "-"]
     if line.has_source:
-        return _offered([*(each.own[0] for each in choosers if each.source), *CALL, *SOURCE, *OUTPUT], line)
-    first = [*SOURCE, SESSION, *(each.own[0] for each in choosers if not each.source)]
+        of_a_call = [each for each in BY_NAME["call"].parameters if each is not SESSION]
+        return _offered([*(each.own[0] for each in choosers if each.source), *of_a_call], line)
+    first = [*options.SOURCE, SESSION, *(each.own[0] for each in choosers if not each.source)]
     return _offered([] if line.words else first, line) | {"--version": "Show the version"}
 
 
-def _value(line: _Line, name: str, begun: str) -> Found:
-    parameter = _OPTIONS[name]
-    if parameter.value in _FILE_VALUES:
-        return None
-    if name == "source":
-        return _saved(line.ctx, "@" * begun.startswith("@"))
-    if name in ("session", "session-stop"):
-        return _sessions(line.ctx)
-    if name == "unset":
-        return {each.name: each.help for each in SOURCE}
-    if name in ("describe", "include", "exclude"):
-        return _tool_names(line.tools(line.words[2] if len(line.words) > 2 else ""), begun)
+def _value(ctx: Context, line: Line, parameter: Parameter, begun: str) -> Found:
+    match parameter.suggests:
+        case "files":
+            return None
+        case "sources":
+            return _saved(ctx, "@" if parameter.value.startswith("@") or begun.startswith("@") else "")
+        case "skills":
+            return _saved(ctx, "@") | ({} if begun.startswith("@") else _skills(ctx))
+        case "sessions":
+            return _sessions(ctx)
+        case "options":
+            return {each.name: each.help for each in options.SOURCE}
+        case "tools":
+            return _tool_names(_tools(ctx, line), begun)
     return dict.fromkeys(parameter.choices, "")
 
 
@@ -154,30 +124,20 @@ def _commands(words: list[str]) -> dict[str, str]:
     }
 
 
-def _word(line: _Line, begun: str) -> dict[str, str]:
-    command = line.command
+def _word(ctx: Context, line: Line, begun: str) -> Found:
+    command = command_of(line)
     if command is None:
         if line.has_source and not line.words:
-            return _tool_names(line.tools(), begun)
-        return _commands(line.words) | ({} if line.words else _saved(line.ctx, "@"))
-    given = line.words[len(command.name.split()) :]
-    wanted = [each for each in command.own if each.positional][len(given) :]
-    if not wanted:
-        return {}
-    if command.name == "load" and given:
-        return _tool_names(line.tools(given[0]), begun) if given[0].startswith("@") else {}
-    if command.name == "load":
-        return _saved(line.ctx, "@") | ({} if begun.startswith("@") else _skills(line.ctx))
-    if wanted[0].name == "name" and command.name != "bake create":
-        return _saved(line.ctx, "@" * (wanted[0].value[0] == "@" or begun.startswith("@")))
-    return dict.fromkeys(wanted[0].choices, "")
+            return _tool_names(_tools(ctx, line), begun)
+        return _commands(line.words) | ({} if line.words else _saved(ctx, "@"))
+    wanted = [each for each in command.own if each.positional][len(words_after(line, command)) :]
+    return _value(ctx, line, wanted[0], begun) if wanted else {}
 
 
-def _after_tool(line: _Line, pending: str, begun: str) -> Found:
+def _after_tool(ctx: Context, line: Line, pending: str, begun: str) -> Found:
     from skiff.cli.completion import flags
-    from skiff.operations.binding import TRAILING_OPTIONS
 
-    found = line.tools().spelled(line.tool)
+    found = _tools(ctx, line).spelled(line.words[0])
     if len(found) != 1:
         return {}
     last = line.flags[-1] if line.flags and line.flags[-1].startswith("--") else ""
@@ -188,37 +148,34 @@ def _after_tool(line: _Line, pending: str, begun: str) -> Found:
     if begun and not begun.startswith("-"):
         return dict.fromkeys(flags.values(found[0], last[2:]), "")
     own = flags.flags(found[0], begun, [flag.partition("=")[0] for flag in line.flags])
-    trailing = [each for each in (*CALL, *OUTPUT) if each.name in TRAILING_OPTIONS]
-    return own or _offered(trailing, line)
+    return own or _offered([each for each in BY_NAME["call"].parameters if each.after_tool], line)
 
 
-def _found(ctx: Context, finished: list[str], begun: str) -> Found:
-    line = _Line(ctx, finished)
+def _found(ctx: Context, line: Line, begun: str) -> Found:
     flag, equals, value = begun.partition("=")
     if equals and flag.startswith("--") and not line.pending:
-        if line.tool:
-            values = _after_tool(line, flag[2:], value)
+        if line.has_tool:
+            values = _after_tool(ctx, line, flag[2:], value)
         else:
-            values = _value(line, flag[2:], value) if flag[2:] in _OPTIONS else {}
+            values = _value(ctx, line, OPTIONS[flag[2:]], value) if flag[2:] in OPTIONS else {}
         return values and {f"{flag}={each}": about for each, about in values.items()}
-    if line.tool:
-        return _after_tool(line, "", begun)
+    if line.has_tool:
+        return _after_tool(ctx, line, "", begun)
     if line.pending:
-        return _value(line, line.pending, begun)
-    return _options(line) if begun.startswith("-") else _word(line, begun)
+        return _value(ctx, line, OPTIONS[line.pending], begun)
+    return _options(line) if begun.startswith("-") else _word(ctx, line, begun)
 
 
-def candidates(ctx: Context, args: Args) -> dict[str, Any]:
+def candidates(ctx: Context, given: Input) -> Reply:
     """Bash sends its whole line as one word, and in SKIFF_BASH_PIECE the end of it that it will replace."""
-    args.pop("agent", None)
-    words, piece = args.get("words", [""]), ctx.env.get("SKIFF_BASH_PIECE")
+    words, piece = given.texts("words") or [""], ctx.env.get("SKIFF_BASH_PIECE")
     line = words[0]
     if piece is not None:
         from skiff.cli.completion import bash
 
         words = bash.split(line)[0][1:] or [""]
     try:
-        found = _found(ctx, words[:-1], words[-1])
+        found = _found(ctx, Line(words[:-1]), words[-1])
     except SkiffError:
         found = {}
     fitting = [(value, about) for value, about in (found or {}).items() if value.startswith(words[-1])]
@@ -227,9 +184,6 @@ def candidates(ctx: Context, args: Args) -> dict[str, Any]:
         fitting = [(value, "") for value in bash.replacements(line, piece, [value for value, _ in fitting])]
     is_few = len(fitting) <= _MOST_DESCRIBED
     described = {value: one_line(first_sentence(about), 70) if is_few else "" for value, about in fitting}
-    return {"kind": "files" if found is None else "words", "candidates": described}
-
-
-def candidates_text(found: dict[str, Any], args: Args) -> str:
-    lines = [f"{value}\t{about}" if about else value for value, about in found["candidates"].items()]
-    return "\n".join([found["kind"], *lines])
+    kind = "files" if found is None else "words"
+    lines = [f"{value}\t{about}" if about else value for value, about in described.items()]
+    return _for_a_shell(given, {"kind": kind, "candidates": described}, "\n".join([kind, *lines]))

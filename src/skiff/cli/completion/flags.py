@@ -9,14 +9,13 @@ from skiff.operations.schemas import alternatives, fields, types_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
+    from skiff.base.json_types import Json
     from skiff.operations.operation import Operation, Schema
 
 
 def _shapes(operation: Operation, flag: str) -> list[Schema]:
     """The plain schemas of what a plain or dotted flag takes, an array's items among them."""
-    schema: Any = operation.schema
+    schema: Json = operation.schema
     while flag:
         properties, _ = fields(operation, schema)
         step, _, rest = (flag, "", "") if spelled(flag, properties) else flag.partition(".")
@@ -43,7 +42,8 @@ def needs_value(operation: Operation, flag: str) -> bool:
 def values(operation: Operation, flag: str) -> list[str]:
     shapes = _shapes(operation, flag)
     listed = [value for plain in shapes for value in plain.get("enum", ()) if value is not None]
-    listed += [True, False] * _has_type(shapes, "boolean")
+    if _has_type(shapes, "boolean"):
+        listed += [True, False]
     return [value if isinstance(value, str) else jsonio.dumps(value) for value in listed]
 
 

@@ -5,41 +5,36 @@ from __future__ import annotations
 from skiff.base.errors import UsageError
 from skiff.base.http.request import Credentials, basic, merged_headers, split_login
 from skiff.base.urls import origin
-from skiff.sources.source import uses_oauth
+from skiff.sources.api.destinations import destinations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import Any
 
     from skiff.base.context import Context
     from skiff.base.http.request import Request
+    from skiff.base.json_types import JsonObject
     from skiff.sources.source import Source
 
-    Scheme = dict[str, Any]  # an OpenAPI 3 or Swagger 2 security scheme object, without references
+    Scheme = JsonObject  # an OpenAPI 3 or Swagger 2 security scheme object, without references
 
 _DEFAULT_SCHEME = {"type": "apiKey", "in": "header", "name": "X-API-Key"}
 
 
-def base_url(source: Source) -> str:
-    """`--base-url`, saved or given; empty if there is none."""
-    return source.expand(source.settings.get("base-url", ""))
+def pinned_origin(ctx: Context, source: Source, server: str) -> str:
+    """The origin that a saved source's credentials are tied to, which becomes that of `server` if there is none yet.
 
-
-def pin(ctx: Context, source: Source, server: str) -> None:
-    """Tie a saved source's credentials to the origin of `server`, unless they are tied already.
-
-    Does nothing under a `--base-url` flag, or if `server` is not an absolute HTTP URL.
+    Nothing is tied under a `--base-url` flag, or if `server` is not an absolute HTTP URL.
     """
     if not source.name or "origin" in source.saved or "base-url" in source.given:
-        return
+        return source.saved.text("origin")
     try:
-        found = origin(base_url(source) or server)
+        found = origin(source.base_url or server)
     except UsageError:
-        return
+        return ""
     from skiff.sources.saving import pin_origin
 
-    source.saved["origin"] = pin_origin(ctx, source.name, found)
+    return pin_origin(ctx, source.name, found)
 
 
 def _form(scheme: Scheme) -> str:
@@ -82,37 +77,34 @@ def add_login(ctx: Context, credentials: Credentials, url: str) -> None:
 
 
 class Access:
-    """A source's credentials for one request.
+    """A source's credentials for one request. `server` is the API's own address, and `pinned` its saved origin."""
 
-    `server` is the API's own address. Flags hold for that origin, and what is saved for the origin it was saved for.
-    """
-
-    def __init__(self, ctx: Context, source: Source, request: Request, server: str, schemes: Sequence[Scheme]) -> None:
+    def __init__(
+        self, ctx: Context, source: Source, request: Request, server: str, schemes: Sequence[Scheme], pinned: str
+    ) -> None:
         self._ctx, self._source, self._schemes = ctx, source, list(schemes)
-        self._url = base_url(source) or server or request.url
+        self._url = source.base_url or server or request.url
+        homes = destinations(pinned, origin(self._url), has_base_url_flag="base-url" in source.given)
         self.token: str | None = None
-        flagged = source.saved.get("origin") if "base-url" not in source.given else None
-        homes = {"saved": source.saved.get("origin", "" if "base-url" in source.given else None), "given": flagged}
-        homes = {side: origin(self._url) if home is None else home for side, home in homes.items()}
-        is_home = {side: home == request.origin for side, home in homes.items()}
-
+        self.has_oauth = False
         self.credentials = Credentials(request.origin)
         self.withheld = ""  # why some credentials stay behind
         add_login(ctx, self.credentials, source.target)
-        add_login(ctx, self.credentials, base_url(source))
-        key = source.credentials().get("key")
-        if key and is_home["saved"]:
-            _attach_key(ctx, self.credentials, key, schemes)
+        add_login(ctx, self.credentials, source.base_url)
         # A login is kept under the saved source's name, even if a flag asks for it.
-        oauth_side = ("saved" if source.name else "given") if uses_oauth(source.settings) else ""
-        for side, settings in (("saved", source.saved), ("given", source.given)):
-            entries = settings.get("auth-header", [])
-            if is_home[side]:
-                add_headers(ctx, self.credentials, source.headers(entries))
-            elif entries or side == oauth_side or (key and side == "saved"):
-                home = homes[side] or "the API's own server"
-                self.withheld = f"the {side} credentials are for {home}, so {request.origin} gets none of them"
-        self.has_oauth = bool(oauth_side) and is_home[oauth_side]
+        logs_in = source.settings.uses_oauth
+        self._add("saved", homes.saved, source.key(), source.saved.texts("auth-header"), logs_in and bool(source.name))
+        self._add("given", homes.given, "", source.given.texts("auth-header"), logs_in and not source.name)
+
+    def _add(self, side: str, home: str, key: str, headers: list[str], logs_in: bool) -> None:
+        if home == self.credentials.origin:
+            if key:
+                _attach_key(self._ctx, self.credentials, key, self._schemes)
+            add_headers(self._ctx, self.credentials, self._source.headers(headers))
+            self.has_oauth |= logs_in
+        elif key or headers or logs_in:
+            home = home or "the API's own server"
+            self.withheld = f"the {side} credentials are for {home}, so {self.credentials.origin} gets none of them"
 
     def log_in(self) -> None:
         """Add the OAuth token. A second call says that the API has rejected the first one."""

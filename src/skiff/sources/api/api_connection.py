@@ -1,15 +1,8 @@
 """The base of the OpenAPI and GraphQL connections. urllib3 is imported only once something is sent.
 
-A subclass builds a `Request` without credentials and hands it over:
-
-    def fetch(...):    document = self.fetch_spec(ctx, source, state.get("validators") if held else None)
-                       ...; self.pin(ctx, source, server)
-    def preview(...):  return self.show(ctx, source, request, server, schemes)
-    def call(...):     return self.send(ctx, source, request, server, schemes, call.options)
-
-`server` is the API's own absolute URL: the spec's top-level server, not an operation's. `--base-url` is allowed for
-here, so it may be left empty when there is one; `access.base_url(source)` gives that option's value.
-`schemes` are the security scheme objects that the operation accepts, best first.
+A subclass builds a `Request` without credentials, and hands it to `show` or `send` with two facts. `server` is the
+API's own absolute URL: the spec's top-level server, not an operation's; it may be empty under `--base-url`. `schemes`
+are the security scheme objects that the operation accepts, best first.
 """
 
 from __future__ import annotations
@@ -34,9 +27,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from skiff.base.context import Args, Context
+    from skiff.base.context import Context
     from skiff.base.http.sending import Response
+    from skiff.output.options import OutputOptions
     from skiff.sources.api.access import Scheme
+    from skiff.sources.connection import Paging
     from skiff.sources.source import Source
 
 _SPEC_TYPES = "application/json, application/yaml;q=0.9, */*;q=0.8"
@@ -47,7 +42,7 @@ class Document:
     """A fetched spec, or a file that one refers to."""
 
     def __init__(self, response: Response, private: bool = False) -> None:
-        self.data = replies.as_utf8(response, response.body or b"")
+        self.data = media.as_utf8(response, response.body or b"")
         # Where it came from after redirects, as the base for relative addresses. It has no login or query to leak.
         self.url = response.request.url.partition("?")[0]
         # Plain data for Catalog.state, to pass to the next `fetch_spec`.
@@ -90,8 +85,6 @@ def _read_spec(response: Response) -> None:
 
 
 class ApiConnection(Connection):
-    pin = staticmethod(access.pin)
-
     def __init__(self) -> None:
         self._held = Resources()
 
@@ -133,8 +126,8 @@ class ApiConnection(Connection):
         self, ctx: Context, source: Source, request: Request, server: str, schemes: Sequence[Scheme] = ()
     ) -> Access:
         """The credentials that a request may have. Says so if it must go without some."""
-        self.pin(ctx, source, server or request.url)
-        granted = Access(ctx, source, request, server, schemes)
+        pinned = access.pinned_origin(ctx, source, server or request.url)
+        granted = Access(ctx, source, request, server, schemes, pinned)
         if granted.withheld:
             ctx.note(granted.withheld)
         return granted
@@ -142,7 +135,7 @@ class ApiConnection(Connection):
     def _spec_credentials(self, ctx: Context, source: Source) -> Credentials:
         credentials = Credentials(origin(source.target) if "://" in source.target else "")
         access.add_login(ctx, credentials, source.target)
-        access.add_headers(ctx, credentials, source.headers(source.settings.get("spec-header", [])))
+        access.add_headers(ctx, credentials, source.headers(source.settings.texts("spec-header")))
         return credentials
 
     def _document(self, ctx: Context, source: Source, response: Response, private: bool = False) -> Document:
@@ -163,12 +156,12 @@ class ApiConnection(Connection):
         request = Request("GET", source.target, {"Accept": _SPEC_TYPES, **(validators or {})})
         own = self._spec_credentials(ctx, source)
         response, private = self._send(ctx, request, own, _read_spec), False
-        base = access.base_url(source)
+        base = source.base_url
         if response.status in (401, 403) and response.request.origin == request.origin == origin(base or request.url):
             # The spec's security schemes are not known yet, but the challenge may name one.
             word = response.headers.get("www-authenticate", "").partition(" ")[0].lower()
             schemes = [{"type": "http", "scheme": word}] if word in ("bearer", "basic") else []
-            granted = Access(ctx, source, request, request.url, schemes)
+            granted = Access(ctx, source, request, request.url, schemes, source.saved.text("origin"))
             if granted.withheld:
                 ctx.note(granted.withheld)
             access.add_headers(ctx, granted.credentials, own.headers)
@@ -195,24 +188,30 @@ class ApiConnection(Connection):
         return preview(source, request, self.authorise(ctx, source, request, server, schemes))
 
     def send(
-        self, ctx: Context, source: Source, request: Request, server: str, schemes: Sequence[Scheme], options: Args
+        self,
+        ctx: Context,
+        source: Source,
+        request: Request,
+        server: str,
+        schemes: Sequence[Scheme],
+        output: OutputOptions,
+        paging: Paging | None,
     ) -> Reply:
         """Make a call, following its Link headers under `--paginate`. A 4xx or 5xx is a Reply with an error."""
         granted = self.authorise(ctx, source, request, server, schemes)
-        receiver = Receiver(ctx, options, has_timeout=bool(source.timeout))
+        receiver = Receiver(ctx, output, is_paging=paging is not None, has_timeout=bool(source.timeout))
         response = self.exchange(ctx, source, request, granted, receiver)
-        is_paging = pages.is_asked_for(options)
-        reply = replies.reply(source, response, receiver, raw="raw" in options)
+        reply = replies.reply(source, response, receiver)
         if reply.error:
             return reply
         has_link = bool(next_link(response.headers.get("link", "")))
-        if not is_paging:
+        if paging is None:
             _mention_more(ctx, request, response, reply, has_link=has_link)
             return reply
         if not (request.resendable and isinstance(reply.content, Text)) or media.is_line_stream(response):
             body = reply.content.utf8() if isinstance(reply.content, Text) else b""
             reason = "it has a next link" if has_link else _more(request, response, body)
-            if reason and options.get("max-pages") == 1:
+            if reason and paging.most == 1:
                 ctx.note("stopped after 1 page, and there are more")
             elif reason:
                 reply.error = pages.unfollowed(reason)
@@ -241,4 +240,4 @@ class ApiConnection(Connection):
             return _more(request, response, last, joined)
 
         seen = (request.url, response.request.url)
-        return pages.paginate(ctx, options, (reply, mark(response)), fetch, seen=seen, doubt=doubt)
+        return pages.paginate(ctx, paging, (reply, mark(response)), fetch, seen=seen, doubt=doubt)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from skiff.base.http import headers
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from skiff.base.http.sending import Response
@@ -11,13 +13,11 @@ _TEXT_ENDINGS = ("json", "xml", "yaml", "toml", "javascript", "graphql", "sql", 
 
 
 def media_type(response: Response) -> str:
-    return response.headers.get("content-type", "").partition(";")[0].strip().lower()
+    return headers.essence(response.headers.get("content-type", ""))
 
 
 def charset(response: Response) -> str:
-    parameters = response.headers.get("content-type", "").lower().split(";")[1:]
-    pairs = (parameter.partition("=") for parameter in parameters)
-    return next((value.strip(" \t\"'") for name, _, value in pairs if name.strip() == "charset"), "")
+    return headers.charset(response.headers.get("content-type", ""))
 
 
 def is_binary(response: Response) -> bool:

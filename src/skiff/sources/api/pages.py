@@ -11,13 +11,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
-    from skiff.base.context import Args, Context
+    from skiff.base.context import Context
+    from skiff.sources.connection import Paging
 
 GLANCE_BYTES = 256 * 1024  # without --paginate, a larger result is not searched for signs of more
-
-
-def is_asked_for(options: Args) -> bool:
-    return "paginate" in options or "max-pages" in options
 
 
 def _content(page: Reply, first: Text) -> bytes | None:
@@ -32,7 +29,7 @@ def _content(page: Reply, first: Text) -> bytes | None:
 
 def paginate(
     ctx: Context,
-    options: Args,
+    paging: Paging,
     first: tuple[Reply, str],
     fetch: Callable[[str], tuple[Reply, str]],
     *,
@@ -48,7 +45,7 @@ def paginate(
     from skiff.sources.api.merging import merge
 
     reply, mark = first
-    marks, most = set(seen), options.get("max-pages")
+    marks, most = set(seen), paging.most
     pages: list[bytes] = [reply.content.data]
     number, size = 1, len(pages[0])
     error: SkiffError | None = None
@@ -83,14 +80,15 @@ def paginate(
     content = merge(pages, path) if is_several else reply.content
     if not error and (reason := mark or doubt(last, content.utf8() if is_several else b"")):
         if number == most:
-            ctx.note(
-                f"stopped after {count(number, 'page')}, and there are more"
-                + "; raise --max-pages for them" * bool(mark)
-            )
+            way = "; raise --max-pages for them" if mark else ""
+            ctx.note(f"stopped after {count(number, 'page')}, and there are more{way}")
         else:
             error = unfollowed(reason)
     return Reply(
-        content, envelope=reply.envelope | {"body": content}, text=None if is_several else reply.text, error=error
+        content,
+        envelope=(reply.envelope or {}) | {"body": content},
+        text=None if is_several else reply.text,
+        error=error,
     )
 
 

@@ -6,15 +6,13 @@ from urllib.parse import unquote
 
 from skiff.base import jsonio
 from skiff.base.harmless import MASK, secrets_of_url, shown_query
+from skiff.base.http.headers import essence
 from skiff.base.http.request import Credentials, merged_headers
 from skiff.base.text import count, printable
 from skiff.output.reply import Reply
-from skiff.sources.api.access import base_url
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from skiff.base.http.request import Request
     from skiff.sources.api.access import Access
     from skiff.sources.source import Source
@@ -31,10 +29,10 @@ def _masked(access: Access) -> Credentials:
 
 def _address(source: Source, request: Request) -> str:
     """The query values that are the source's own are hidden; those that are the call's arguments are the point."""
-    own = {pair for url in (source.target, base_url(source)) for pair in url.partition("?")[2].split("&")}
+    own = {pair for url in (source.target, source.base_url) for pair in url.partition("?")[2].split("&")}
     path, mark, query = request.target.partition("?")
     pairs = [shown_query(pair) if pair in own else pair for pair in query.split("&")]
-    keys = secrets_of_url(source.target) | secrets_of_url(base_url(source))
+    keys = secrets_of_url(source.target) | secrets_of_url(source.base_url)
     path = "/".join(MASK if step in keys or unquote(step) in keys else step for step in path.split("/"))
     scheme, _, rest = request.url.partition("://")
     return f"{scheme}://{rest.partition('/')[0].partition('?')[0]}{path}{mark}{'&'.join(pairs)}"
@@ -59,13 +57,13 @@ def _body_text(body: bytes, media_type: str) -> str:
 
 def preview(source: Source, request: Request, access: Access) -> Reply:
     request = _masked(access).applied(request)
-    shown: dict[str, Any] = {"method": request.method, "url": _address(source, request), "headers": request.headers}
+    shown: dict[str, object] = {"method": request.method, "url": _address(source, request), "headers": request.headers}
     lines = [f"{request.method} {shown['url']}", *(f"{name}: {value}" for name, value in request.headers.items())]
     if request.body is not None:
         media_type = next((value for name, value in request.headers.items() if name.lower() == "content-type"), "")
-        shown["body"] = _body_text(request.body, media_type.lower())
-        lines += ["", shown["body"]]
-        if media_type.partition(";")[0].strip().lower().endswith("json"):
+        shown["body"] = text = _body_text(request.body, media_type.lower())
+        lines += ["", text]
+        if essence(media_type).endswith("json"):
             try:
                 shown["body"] = jsonio.loads(request.body, exact=True)
             except (ValueError, RecursionError):

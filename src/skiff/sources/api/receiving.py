@@ -9,16 +9,17 @@ import time
 from skiff.base import limits
 from skiff.base.errors import ConnectError, LimitError, SkiffError, TimedOutError
 from skiff.base.limits import MEGABYTE
-from skiff.output import rendering, wholeness
+from skiff.output import wholeness
 from skiff.output.streaming import first_lines
-from skiff.sources.api import media, pages
+from skiff.sources.api import media
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from skiff.base.context import Args, Context
+    from skiff.base.context import Context
     from skiff.base.http.sending import Response
+    from skiff.output.options import OutputOptions
 
 _LARGEST_BLOB = 8 * MEGABYTE
 _EVENT_BYTES = 16 * MEGABYTE
@@ -68,10 +69,9 @@ def _first_line(data: bytes) -> tuple[bytes, bool]:
 class Receiver:
     """Reads the body of each response that it is called with, unless that is one to pass on as it arrives."""
 
-    def __init__(self, ctx: Context, options: Args, *, has_timeout: bool) -> None:
-        self._ctx, self._options, self._has_timeout = ctx, options, has_timeout
-        self._head: int | None = None if "select" in options else options.get("head")
-        self._is_paging = pages.is_asked_for(options)
+    def __init__(self, ctx: Context, output: OutputOptions, *, is_paging: bool, has_timeout: bool) -> None:
+        self._ctx, self.output, self._is_paging, self._has_timeout = ctx, output, is_paging, has_timeout
+        self._head = None if "select" in output else output.integer("head")
         self.has_head_only = False  # of the last body, only the lines for `--head` were read
         self.error: SkiffError | None = None  # why the last body is not all there
 
@@ -81,9 +81,9 @@ class Receiver:
         if media.is_binary(response):
             return response.length is None or response.length > _LARGEST_BLOB or response.is_compressed
         if media.is_line_stream(response):
-            return rendering.prints_lines_as_they_arrive(self._options)
+            return self.output.prints_lines_as_they_arrive
         needs_check = response.ends_with_close and media.is_json(response)
-        is_raw = "raw" in self._options and not rendering.wants_data(self._options)
+        is_raw = "raw" in self.output and not self.output.wants_data
         return is_raw and response.length is None and not (self._is_paging or needs_check)
 
     def __call__(self, response: Response) -> None:
@@ -107,7 +107,7 @@ class Receiver:
         may_be_endless = media.is_line_stream(response) or media.is_json(response)
         if not (may_be_endless or media.media_type(response) in ("", "text/plain")):
             return limits.MESSAGE_BYTES, _FOREVER
-        return _LINE_BYTES if rendering.spool_limit(self._options) else limits.MESSAGE_BYTES, seconds
+        return _LINE_BYTES if self.output.spool_limit else limits.MESSAGE_BYTES, seconds
 
     def _limit(self, response: Response, is_lines: bool | None) -> int:
         size, seconds = self._bounds(response, is_lines)

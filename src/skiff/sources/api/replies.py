@@ -8,16 +8,12 @@ from skiff.base.text import one_line
 from skiff.output.reply import Blob, Reply, Stream, Text
 from skiff.sources.api.media import as_utf8, is_binary, media_type
 from skiff.sources.api.receiving import Receiver, arriving
-from skiff.sources.source import uses_oauth
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from skiff.base.http.sending import Response
+    from skiff.base.json_types import Json, JsonObject
     from skiff.sources.source import Source
-
-__all__ = ["as_utf8", "envelope", "failure", "media_type", "reply"]
 
 _ERROR_BYTES = MEGABYTE
 _ERROR_SECONDS = 10
@@ -33,7 +29,7 @@ def _content(response: Response, data: bytes, raw: bool = False) -> Text | Blob 
     return Text(data if raw else as_utf8(response, data), declared_json=kind.endswith("json"))
 
 
-def envelope(response: Response, body: Any) -> dict[str, Any]:
+def envelope(response: Response, body: Json) -> JsonObject:
     return {"status": response.status, "headers": response.headers, "body": body}
 
 
@@ -58,9 +54,9 @@ def _advice(source: Source, response: Response) -> str:
     if response.status not in (401, 403):
         return ""
     header = "--auth-header 'Authorization:Bearer env:TOKEN'"
-    if uses_oauth(source.settings):
+    if source.settings.uses_oauth:
         return "check --oauth-scope" + (source.name and f", or log in again: skiff auth login @{source.name}")
-    if "auth-header" in source.settings or source.credentials().get("key"):
+    if "auth-header" in source.settings or source.key():
         return "check that the credentials are valid and allow this"
     return (
         f"store a key with `skiff auth set-key @{source.name}`, or give {header}" if source.name else f"give {header}"
@@ -97,8 +93,8 @@ def failure(source: Source, response: Response) -> Reply:
     return Reply(None, envelope=envelope(response, content), error=ToolError(message, hint))
 
 
-def reply(source: Source, response: Response, received: Receiver, *, raw: bool = False) -> Reply:
-    """`received` has just been called with the response, if that is a success. `raw` leaves text in its charset."""
+def reply(source: Source, response: Response, received: Receiver) -> Reply:
+    """`received` has just been called with the response, if that is a success."""
     if response.status == 304 and not response.asked.isdisjoint(_CONDITIONS):
         response.close()
         return Reply(None, envelope=envelope(response, None), text="")
@@ -108,10 +104,10 @@ def reply(source: Source, response: Response, received: Receiver, *, raw: bool =
     if response.body is None:
         content = Stream(arriving(response), media_type(response), binary=is_binary(response), length=response.length)
     else:
-        content = _content(response, response.body, raw)
+        content = _content(response, response.body, "raw" in received.output)
     found = Reply(content, envelope=envelope(response, content), text="" if content is None else None)
     if received.error:  # what had arrived is no JSON value, and a selection would only hide it
-        found.error, found.ignores = received.error, ("select",)
+        found.error, found.options = received.error, received.output.without("select")
     elif received.has_head_only:
-        found.ignores = ("head",)
+        found.options = received.output.without("head")
     return found

@@ -122,7 +122,7 @@ def _nested_plan(call: Call, text: str, path: list[str], field: Any, cursor_type
 
 def _checked_plan(call: Call, paginate: bool) -> Plan:
     invoke, result = call.operation.invoke, call.operation.facts["returnType"]
-    text, tree = _parse(call.options["fields"])
+    text, tree = _parse(call.fields or "")
     walk = _Walk(call.operation)
     walk.selections(result, tree, None if result.startswith("[") else [])
     walk.fields_of(invoke["root"])

@@ -11,17 +11,16 @@ from skiff.base.text import encode, one_line
 from skiff.output import wholeness
 from skiff.output.reply import Reply, Text
 from skiff.output.spans import whole
-from skiff.sources.api import pages, replies
+from skiff.sources.api import media, pages, replies
 from skiff.sources.api.api_connection import ApiConnection
 from skiff.sources.api.receiving import check_whole
 from skiff.sources.graphql.query_text import plan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from skiff.base.context import Context
     from skiff.base.http.sending import Response
+    from skiff.base.json_types import Json, JsonObject
     from skiff.operations.operation import Catalog
     from skiff.output.spans import Span
     from skiff.sources.connection import Call
@@ -33,12 +32,12 @@ _USE_A_FILE = "if introspection is switched off, give the schema with --schema F
 _MOST_ERRORS = 100
 
 
-def _request(source: Source, document: str, variables: dict[str, Any], *, resendable: bool) -> Request:
+def _request(source: Source, document: str, variables: JsonObject, *, resendable: bool) -> Request:
     body = encode(jsonio.dumps({"query": document, "variables": variables}))
     return Request("POST", source.target, _HEADERS, body, resendable=resendable)
 
 
-def _error_text(error: Any) -> str:
+def _error_text(error: Json) -> str:
     if not isinstance(error, dict) or not isinstance(error.get("message"), str):
         return jsonio.dumps(error)
     path = ".".join(map(str, error["path"])) if isinstance(error.get("path"), list) else ""
@@ -47,14 +46,14 @@ def _error_text(error: Any) -> str:
     return str(error["message"]) + (f" ({' '.join(details)})" if details else "")
 
 
-def _errors_text(errors: Any) -> str:
+def _errors_text(errors: Json) -> str:
     errors = errors if isinstance(errors, list) else [errors]
     more = [f"and {len(errors) - _MOST_ERRORS} more"] if len(errors) > _MOST_ERRORS else []
     return "; ".join([*map(_error_text, errors[:_MOST_ERRORS]), *more])
 
 
 def _not_graphql(response: Response) -> SourceError:
-    kind = replies.media_type(response) or "no content type"
+    kind = media.media_type(response) or "no content type"
     message = f"{response.request.url} gave HTTP {response.status} and {one_line(kind, 60)}, but no GraphQL result"
     return SourceError(message, "check the endpoint's address")
 
@@ -66,7 +65,7 @@ def _read_result(response: Response) -> None:
 def _result(source: Source, response: Response, call: Call) -> tuple[Reply, Span | None]:
     """The field's value, beside any errors; and that value as a span."""
     failed = replies.failure(source, response).error if response.status >= 300 else None
-    body = replies.as_utf8(response, response.body or b"")
+    body = media.as_utf8(response, response.body or b"")
     top = whole(body)
     members = top.members() if top else {}
     if not failed and members.keys().isdisjoint(("data", "errors")):
@@ -74,7 +73,7 @@ def _result(source: Source, response: Response, call: Call) -> tuple[Reply, Span
             raise LimitError("the result is nested too deeply to read")
         raise _not_graphql(response)
     # The body is kept only if it will be printed: a large result is not worth holding twice.
-    envelope = replies.envelope(response, Text(body) if call.options.keys() & {"envelope", "full"} else None)
+    envelope = replies.envelope(response, Text(body) if call.output.wants_envelope else None)
     response.body = body = b""
     value = members["data"].members().get(call.operation.invoke["field"]) if "data" in members else None
     if not failed and "errors" in members and (errors := members["errors"].value()):
@@ -110,7 +109,7 @@ def _more(call: Call, value: bytes, *, is_followed: bool, by_size: bool = True) 
 
 
 def _plan(ctx: Context, call: Call) -> Plan:
-    asked = pages.is_asked_for(call.options)
+    asked = call.paging is not None
     found = plan(call, asked and call.operation.read_only)
     if asked and not found.cursor:
         ctx.note("--paginate has nothing to follow: it needs a query that is a connection, or one with it in --fields")
@@ -118,12 +117,12 @@ def _plan(ctx: Context, call: Call) -> Plan:
 
 
 class GraphQlConnection(ApiConnection):
-    def fetch(self, ctx: Context, source: Source, state: dict[str, Any], *, held: bool) -> Catalog:
+    def fetch(self, ctx: Context, source: Source, state: JsonObject, *, held: bool) -> Catalog:
         from skiff.sources.graphql.catalog import compile_catalog, read_schema
 
         if "schema" not in source.settings:
             return self._introspect(ctx, source)
-        path = source.ctx.path(source.expand(source.settings["schema"]))
+        path = source.ctx.path(source.expand(source.settings.text("schema")))
         stamp = files.stamp(path)
         catalog = compile_catalog(read_schema(path))
         catalog.files = {path: stamp}
@@ -140,7 +139,7 @@ class GraphQlConnection(ApiConnection):
             kind = AuthError if response.status in (401, 403) else SourceError
             raise kind(f"introspection failed: {one_line(ctx.redact(error.message), 400)}", error.hint or _USE_A_FILE)
         try:
-            result = jsonio.loads(replies.as_utf8(response, response.read()))
+            result = jsonio.loads(media.as_utf8(response, response.read()))
         except RecursionError:
             raise limits.too_deep("the schema") from None
         except ValueError:
@@ -180,7 +179,7 @@ class GraphQlConnection(ApiConnection):
         reply, cursor = page(first)
         if reply.error:
             return reply
-        if not pages.is_asked_for(call.options):
+        if call.paging is None:
             value = reply.content.data
             if len(value) <= pages.GLANCE_BYTES and (reason := _more(call, value, is_followed=False, by_size=False)):
                 ctx.note(f"there seem to be more pages: {reason}")
@@ -192,7 +191,7 @@ class GraphQlConnection(ApiConnection):
 
         seen = [jsonio.dumps(call.arguments[found.cursor])] if call.arguments.get(found.cursor) is not None else []
         paged = pages.paginate(
-            ctx, call.options, (reply, cursor or ""), page_after, seen=seen, doubt=doubt, path=found.path
+            ctx, call.paging, (reply, cursor or ""), page_after, seen=seen, doubt=doubt, path=found.path
         )
         if not cursor:  # one page keeps its envelope as it came
             paged.envelope = reply.envelope

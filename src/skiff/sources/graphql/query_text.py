@@ -46,7 +46,7 @@ def root_plan(call: Call, selection: str, paginate: bool) -> Plan:
 
 def plan(call: Call, paginate: bool) -> Plan:
     operation = call.operation
-    if "fields" in call.options:
+    if call.fields is not None:
         from skiff.sources.graphql.fields import plan_with_fields
 
         return plan_with_fields(call, paginate)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import binascii
 import json
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from skiff.base import jsonio
 from skiff.base.errors import ToolError
@@ -13,23 +13,24 @@ from skiff.output.reply import Blob, Reply, Text
 
 if TYPE_CHECKING:
     from skiff.base.context import Context
+    from skiff.base.json_types import Json, JsonObject
 
 _BINARY_KEYS = ("data", "blob")
 _WRAPPING_KEYS = {"result", "content"}
 _OWN_KEYS = {"content", "isError", "resultType", "_meta"}
 
 
-def objects(value: object) -> list[dict[str, Any]]:
+def objects(value: object) -> list[JsonObject]:
     """The objects in what ought to be a list of them."""
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def _encoded(block: dict[str, Any]) -> str | None:
+def _encoded(block: JsonObject) -> str | None:
     block = block["resource"] if isinstance(block.get("resource"), dict) else block
     return next((block[key] for key in _BINARY_KEYS if isinstance(block.get(key), str)), None)
 
 
-def _opened(block: dict[str, Any]) -> Any:
+def _opened(block: JsonObject) -> Json:
     """The block, or a Blob in its place if it holds binary content."""
     resource = block.get("resource")
     inner = resource if isinstance(resource, dict) else block
@@ -43,7 +44,7 @@ def _opened(block: dict[str, Any]) -> Any:
     return Blob(data, str(inner.get("mimeType") or "application/octet-stream"), facts)
 
 
-def _part(block: Any) -> str | Blob:
+def _part(block: Json) -> str | Blob:
     if isinstance(block, Blob):
         return block
     inner = block["resource"] if isinstance(block.get("resource"), dict) else block
@@ -54,13 +55,13 @@ def _part(block: Any) -> str | Blob:
     return jsonio.dumps(block)
 
 
-def _from_blocks(blocks: list[Any], result: dict[str, Any]) -> Reply:
+def _from_blocks(blocks: list[Json], result: JsonObject) -> Reply:
     if len(blocks) == 1 and isinstance(blocks[0], dict) and isinstance(text := blocks[0].get("text"), str):
         return Reply(Text(text), envelope=result)
     return Reply(blocks, envelope=result, text=[_part(block) for block in blocks])
 
 
-def _with_blobs(value: Any, blobs: dict[str, Blob], used: set[str]) -> Any:
+def _with_blobs(value: Json, blobs: dict[str, Blob], used: set[str]) -> Json:
     """Structured content often repeats a block's base64, which is worth far fewer tokens as a file."""
     if isinstance(value, dict):
         return {key: _with_blobs(inner, blobs, used) for key, inner in value.items()}
@@ -72,7 +73,7 @@ def _with_blobs(value: Any, blobs: dict[str, Blob], used: set[str]) -> Any:
     return value
 
 
-def _is_json_of(text: str, value: Any) -> bool:
+def _is_json_of(text: str, value: Json) -> bool:
     try:
         parsed = jsonio.loads(text, exact=True)
     except (ValueError, RecursionError):
@@ -81,11 +82,11 @@ def _is_json_of(text: str, value: Any) -> bool:
     return bool(parsed == value) and _canonical(parsed) == _canonical(value)
 
 
-def _canonical(value: Any) -> str:
+def _canonical(value: Json) -> str:
     return json.dumps(jsonio.marked(value), sort_keys=True)
 
 
-def _is_repeat(structured: Any, blocks: list[dict[str, Any]]) -> bool:
+def _is_repeat(structured: Json, blocks: list[JsonObject]) -> bool:
     """Whether the blocks are the structured content itself, or all of it but an object that SDKs wrap it in."""
     texts = [block["text"] for block in blocks if isinstance(block.get("text"), str)]
     if any(_is_json_of(text, structured) for text in texts):
@@ -102,7 +103,7 @@ def _is_repeat(structured: Any, blocks: list[dict[str, Any]]) -> bool:
     return items == blocks or is_one_each or any(_is_json_of(text, inner) for text in texts)
 
 
-def tool_reply(ctx: Context, result: dict[str, Any], *, as_data: bool) -> Reply:
+def tool_reply(ctx: Context, result: JsonObject, *, as_data: bool) -> Reply:
     given = result.get("content") or []
     wire = [
         block if isinstance(block, dict) else {"type": "text", "text": str(block)}
@@ -131,11 +132,11 @@ def tool_reply(ctx: Context, result: dict[str, Any], *, as_data: bool) -> Reply:
     return Reply(structured, envelope=result)
 
 
-def resource_reply(result: dict[str, Any]) -> Reply:
+def resource_reply(result: JsonObject) -> Reply:
     return _from_blocks([_opened(block) for block in objects(result.get("contents"))], result)
 
 
-def prompt_reply(result: dict[str, Any]) -> Reply:
+def prompt_reply(result: JsonObject) -> Reply:
     messages = []
     lines: list[str | Blob] = []
     for message in objects(result.get("messages")):

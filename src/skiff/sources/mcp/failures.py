@@ -12,12 +12,12 @@ from pydantic import ValidationError
 from skiff.base import jsonio
 from skiff.base.errors import AuthError, ConnectError, SkiffError, SourceError, TimedOutError, ToolError
 from skiff.base.text import one_line
-from skiff.sources.mcp.sdk_client import ClosedError
-from skiff.sources.source import uses_oauth
+from skiff.sources.mcp.live_client import ClosedError
+from skiff.sources.mcp.questions import cannot_ask
 
 if TYPE_CHECKING:
-    from skiff.sources.mcp.pending import Job
-    from skiff.sources.mcp.sdk_client import Link
+    from skiff.sources.mcp.live_client import LiveClient
+    from skiff.sources.mcp.pending import PendingRequest
     from skiff.sources.source import Source
 
 # What the SDK says in place of an HTTP error that has no JSON-RPC body.
@@ -35,15 +35,15 @@ def is_hang_up(error: BaseException) -> bool:
     return isinstance(innermost(error), ConnectionClosedError | ClosedError)
 
 
-def suggests_stale_link(error: BaseException, job: Job) -> bool:
+def suggests_staleness(error: BaseException, pending: PendingRequest) -> bool:
     """Whether a request was turned away as it would be if the server had forgotten the session or changed its era."""
-    return job.lost_its_session() or getattr(innermost(error), "code", None) in _ERA_REFUSALS
+    return pending.lost_its_session() or getattr(innermost(error), "code", None) in _ERA_REFUSALS
 
 
-def may_have_run(error: SkiffError, raised: BaseException, job: Job) -> bool:
+def may_have_run(error: SkiffError, raised: BaseException, pending: PendingRequest) -> bool:
     if isinstance(innermost(raised), httpx2.ConnectError | httpx2.ConnectTimeout) or isinstance(error, AuthError):
         return False
-    return not job.http_failure or job.http_failure[0] >= 500
+    return not pending.http_failure or pending.http_failure[0] >= 500
 
 
 def _http_error(source: Source, status: int, body: str) -> SkiffError:
@@ -54,49 +54,47 @@ def _http_error(source: Source, status: int, body: str) -> SkiffError:
     return ConnectError(message, "check that the URL is the MCP endpoint" if status in (404, 405) else "")
 
 
-def _protocol_error(error: MCPError, source: Source, job: Job) -> SkiffError:
+def _protocol_error(error: MCPError, source: Source, pending: PendingRequest) -> SkiffError:
     detail = error.error.data
     if error.code == types.URL_ELICITATION_REQUIRED and isinstance(detail, dict) and detail.get("elicitations"):
-        from skiff.sources.mcp.questions import cannot_ask
-
         needed = cannot_ask(detail["elicitations"][0])
         needed.hint = "do that, then call again"
         return needed
-    if error.code == types.METHOD_NOT_FOUND and job.method != "tools/call":
-        return SourceError(f"{source.label} does not offer {job.method}")
+    if error.code == types.METHOD_NOT_FOUND and pending.method != "tools/call":
+        return SourceError(f"{source.label} does not offer {pending.method}")
     message = f"{error.message} (MCP error {error.code})" + (f" {jsonio.dumps(detail)}" if detail else "")
     return (
         SourceError(f"{source.label} refused the connection: {message}")
-        if job.method == "the handshake"
+        if pending.method == "the handshake"
         else ToolError(message)
     )
 
 
-def explain(raised: BaseException, source: Source, link: Link, job: Job) -> SkiffError:
-    error = innermost(link.failure if is_hang_up(raised) and link.failure else raised)
-    if uses_oauth(source.settings):
+def explain(raised: BaseException, source: Source, live: LiveClient, pending: PendingRequest) -> SkiffError:
+    error = innermost(live.failure if is_hang_up(raised) and live.failure else raised)
+    if source.settings.uses_oauth:
         from skiff.sources.oauth.transport import explain as explain_oauth
 
         if explained := explain_oauth(error, source):
             return explained
-    if isinstance(error, TimedOutError) and link.child:
-        error.message += link.child.last_words()
+    if isinstance(error, TimedOutError) and live.child:
+        error.message += live.child.last_words()
     if isinstance(error, SkiffError):
         return error
-    if job.http_failure and (
+    if pending.http_failure and (
         not isinstance(error, MCPError)
         or is_hang_up(error)
         or error.message in _STAND_INS
-        or job.http_failure[0] in (401, 403)
+        or pending.http_failure[0] in (401, 403)
     ):
-        return _http_error(source, *job.http_failure)
+        return _http_error(source, *pending.http_failure)
     if is_hang_up(error):
-        ending = link.child.ending() + link.child.last_words() if link.child else "closed the connection"
+        ending = live.child.ending() + live.child.last_words() if live.child else "closed the connection"
         return ConnectError(f"{source.label} {ending}")
-    if isinstance(error, MCPError) and error.code == types.PARSE_ERROR and not job.http_failure:
+    if isinstance(error, MCPError) and error.code == types.PARSE_ERROR and not pending.http_failure:
         return SourceError(f"{source.label} broke the protocol: {one_line(source.ctx.redact(error.message), 400)}")
     if isinstance(error, MCPError):
-        return job.unanswered or _protocol_error(error, source, job)
+        return pending.unanswered or _protocol_error(error, source, pending)
     if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
         cause: BaseException = error
         while deeper := cause.__cause__ or cause.__context__:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import anyio
 import httpx2
@@ -16,10 +16,11 @@ from skiff.base.http.sdk_transport import http_client
 from skiff.base.urls import origin
 from skiff.sources.mcp.messages import keep_digits
 from skiff.sources.mcp.pending import CURRENT
-from skiff.sources.source import uses_oauth
 
 if TYPE_CHECKING:
     from collections.abc import Callable
+
+    from mcp.client._transport import Transport, TransportStreams
 
     from skiff.base.context import Context
     from skiff.base.errors import SkiffError
@@ -32,9 +33,9 @@ keep_digits(streamable_http)
 
 
 class _Watched(httpx2.AsyncByteStream):
-    """A response's body whose end is the link's."""
+    """A response's body whose end is the connection's."""
 
-    def __init__(self, body: Any, end: Callable[[SkiffError | None], None]) -> None:
+    def __init__(self, body: httpx2.AsyncByteStream, end: Callable[[SkiffError | None], None]) -> None:
         self._body = body
         self._end = end
 
@@ -49,59 +50,68 @@ class _Watched(httpx2.AsyncByteStream):
         await self._body.aclose()
 
 
+def _fail_current(error: SkiffError) -> None:
+    if pending := CURRENT.get():
+        pending.fail(error)
+
+
 def _client(
     ctx: Context, source: Source, transport: str, end: Callable[[SkiffError | None], None]
 ) -> httpx2.AsyncClient:
     home = origin(source.target)
     headers = httpx2.Headers()
-    if key := source.credentials().get("key"):
+    if key := source.key():
         headers["Authorization"] = f"Bearer {key}"
-    headers.update(source.headers(source.settings.get("auth-header", [])))
+    headers.update(source.headers(source.settings.texts("auth-header")))
     auth = None
-    if uses_oauth(source.settings):
+    if source.settings.uses_oauth:
         from skiff.sources.oauth.transport import httpx_auth
 
         auth = httpx_auth(ctx, source)
 
     async def watch(response: httpx2.Response) -> None:
-        """The SDK hides an HTTP error's status and body, so note them for the job whose request it was."""
+        """The SDK hides an HTTP error's status and body, so note them for the request."""
         is_stream = response.is_success and "event-stream" in response.headers.get("content-type", "")
-        if transport == "sse" and is_stream:  # this one stream is the whole connection
+        if (
+            transport == "sse" and is_stream and isinstance(response.stream, httpx2.AsyncByteStream)
+        ):  # this one stream is the whole connection
             response.stream = _Watched(response.stream, end)
         is_sse_post = transport == "sse" and response.request.method == "POST"
-        job = CURRENT.get()
-        if job:  # a server may quote the token, and a session's later callers have not seen it
-            job.ctx.secrets.add(response.request.headers.get("authorization", "").rpartition(" ")[2])
+        pending = CURRENT.get()
+        if pending:  # a server may quote the token, and a session's later callers have not seen it
+            pending.ctx.secrets.add(response.request.headers.get("authorization", "").rpartition(" ")[2])
         if (
-            job
+            pending
             and origin(str(response.request.url)) == home
             and (transport == "sse" or response.request.method == "POST")
         ):
-            job.http_failure, job.named_session = None, "mcp-session-id" in response.request.headers
+            pending.http_failure, pending.named_session = None, "mcp-session-id" in response.request.headers
             if response.is_error:
                 body = b""
                 with anyio.move_on_after(2):
                     body = await response.aread()
-                job.http_failure = response.status_code, body[:_ERROR_BODY_BYTES].decode("utf-8", "replace")
+                pending.http_failure = response.status_code, body[:_ERROR_BODY_BYTES].decode("utf-8", "replace")
         if is_sse_post and response.is_error and not (auth and response.status_code in (401, 403)):
             end(None)  # the SDK would leave the request waiting
 
-    timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS)  # the job keeps the time
-    client = http_client(source.ctx, auth=auth, timeout=timeout, event_hooks={"response": [watch]})
+    timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS)  # the pending request keeps the time
+    client = http_client(source.ctx, _fail_current, auth=auth, timeout=timeout, event_hooks={"response": [watch]})
     client.headers.update(headers)
     return client
 
 
-def http_transport(ctx: Context, source: Source, transport: str, end: Callable[[SkiffError | None], None]) -> Any:
-    """`end` closes the link, with a reason if there is one."""
+def http_transport(ctx: Context, source: Source, transport: str, end: Callable[[SkiffError | None], None]) -> Transport:
+    """`end` closes the connection, with a reason if there is one."""
     url, client = source.target, _client(ctx, source, transport, end)
     if transport == "sse":
         return sse_client(url, httpx_client_factory=lambda *_, **__: client, max_sse_event_size=limits.MESSAGE_BYTES)
 
     @asynccontextmanager
-    async def streamable() -> AsyncIterator[Any]:
-        options: dict[str, Any] = {"max_sse_event_size": limits.MESSAGE_BYTES, "keep_open_on_network_error": True}
-        async with client, streamable_http.streamable_http_client(url, http_client=client, **options) as streams:
+    async def streamable() -> AsyncIterator[TransportStreams]:
+        opened = streamable_http.streamable_http_client(
+            url, http_client=client, max_sse_event_size=limits.MESSAGE_BYTES, keep_open_on_network_error=True
+        )
+        async with client, opened as streams:
             yield streams
 
     return streamable()

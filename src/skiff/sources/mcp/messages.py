@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import mcp_types as types
 
 from skiff.base import jsonio
+from skiff.base.json_types import JsonObject
 
 _SDK_ADAPTER = types.jsonrpc_message_adapter
 # Python's servers write NaN.
@@ -22,7 +22,7 @@ def validated(data: object) -> types.JSONRPCMessage:
     return _SDK_ADAPTER.validate_python(data, by_name=False)
 
 
-def objects_in(line: str) -> Iterator[dict[str, Any]]:
+def objects_in(line: str) -> Iterator[JsonObject]:
     """The JSON objects on a line. A log line without its newline may stand before one, braces and all."""
     at, failures = line.find("{"), 0
     while at >= 0 and failures < _MOST_FALSE_STARTS:
@@ -36,13 +36,13 @@ def objects_in(line: str) -> Iterator[dict[str, Any]]:
 
 
 class _ExactAdapter:
-    def validate_json(self, text: Any, **options: Any) -> types.JSONRPCMessage:
-        if re.search(_MAY_ROUND if isinstance(text, str) else _MAY_ROUND.encode(), text):
+    def validate_json(self, text: str | bytes, *, by_name: bool) -> types.JSONRPCMessage:
+        if re.search(_MAY_ROUND, text) if isinstance(text, str) else re.search(_MAY_ROUND.encode(), text):
             try:
                 return validated(_DECODER.decode(text if isinstance(text, str) else text.decode()))
             except (ValueError, RecursionError):  # the SDK wants such an error in its own parser's words
                 pass
-        return _SDK_ADAPTER.validate_json(text, **options)
+        return _SDK_ADAPTER.validate_json(text, by_name=by_name)
 
     def __getattr__(self, name: str) -> object:
         return getattr(_SDK_ADAPTER, name)

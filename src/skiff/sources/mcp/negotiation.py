@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
 from skiff.base.errors import SkiffError
-from skiff.sources.mcp.pending import Job
+from skiff.sources.mcp.child import Child
+from skiff.sources.mcp.pending import PendingRequest
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from mcp.client._transport import Transport
+
     from skiff.base.context import Context
-    from skiff.sources.mcp.sdk_client import Link
+    from skiff.sources.mcp.live_client import LiveClient
     from skiff.sources.source import Source
 
 _PROBE_SECONDS = 1.5
 _UNSUPPORTED_VERSION = -32022
 _NO_STREAMABLE_HTTP = (400, 404, 405)
 _NOT_THE_ERA = (401, 403, 429)
+
+
+class Route(NamedTuple):
+    """What last worked, so that the next connection needs a single attempt."""
+
+    transport: str = ""  # stdio, streamable or sse
+    era: str = ""  # modern or legacy
 
 
 class _Attempt:
@@ -31,46 +41,45 @@ class _Attempt:
         self.was_answered = False
         self.status = 0
 
-    def open(self, transport: str, mode: str) -> Link:
+    def open(self, transport: str, mode: str) -> LiveClient:
         child = None
         if transport == "stdio":
-            from skiff.sources.mcp.child import Child
-
             child = Child(self.ctx, self.source)  # first, so that it starts while the SDK is imported
         try:
             from skiff.sources.mcp import failures
-            from skiff.sources.mcp.sdk_client import Link
+            from skiff.sources.mcp.live_client import LiveClient
         except BaseException:
             if child:
                 child.end()
             raise
-        link = Link(child, self.on_tools_changed, lasting=self.ctx.session is not None)
-        job = Job(self.ctx, "the handshake")
+        live = LiveClient(child, self.on_tools_changed, lasting=self.ctx.session is not None)
+        pending = PendingRequest(self.ctx, self.source.label, "the handshake")
+        streams: Transport
         try:
             if child:
                 from skiff.sources.mcp.stdio import stdio_transport
 
-                streams = stdio_transport(child, link.end)
+                streams = stdio_transport(child, live.end)
             else:
                 from skiff.sources.mcp.http import http_transport
 
-                streams = http_transport(self.ctx, self.source, transport, link.end)
-            link.open(job, self.source.label, streams, mode, _PROBE_SECONDS if transport != "streamable" else None)
+                streams = http_transport(self.ctx, self.source, transport, live.end)
+            live.open(pending, streams, mode, _PROBE_SECONDS if transport != "streamable" else None)
         except Exception as error:
             self.hung_up = failures.is_hang_up(error)
             self.wants_modern = getattr(failures.innermost(error), "code", None) == _UNSUPPORTED_VERSION
             self.was_answered = hasattr(failures.innermost(error), "code") and not self.hung_up
-            self.status = job.http_failure[0] if job.http_failure else 0
-            explained = failures.explain(error, self.source, link, job)
-            link.close()
+            self.status = pending.http_failure[0] if pending.http_failure else 0
+            explained = failures.explain(error, self.source, live, pending)
+            live.close()
             raise explained from None
         except BaseException:
-            link.close()
+            live.close()
             raise
-        self.ctx.trace(f"connected over {transport}, {'stateless' if link.modern else 'with the handshake'}")
-        return link
+        self.ctx.trace(f"connected over {transport}, {'stateless' if live.modern else 'with the handshake'}")
+        return live
 
-    def in_either_era(self, transport: str, era: str) -> Link:
+    def in_either_era(self, transport: str, era: str) -> LiveClient:
         try:
             return self.open(transport, "legacy" if era == "legacy" or transport == "sse" else "auto")
         except SkiffError:
@@ -81,18 +90,17 @@ class _Attempt:
             raise
 
 
-def open_link(
-    ctx: Context, source: Source, known: dict[str, Any], on_tools_changed: Callable[[], None]
-) -> tuple[Link, dict[str, Any]]:
-    """A live link, and what to remember so that the next one needs a single attempt."""
+def open_client(
+    ctx: Context, source: Source, known: Route, on_tools_changed: Callable[[], None]
+) -> tuple[LiveClient, Route]:
     attempt = _Attempt(ctx, source, on_tools_changed)
-    transports = ["stdio" if source.kind == "mcp-stdio" else source.settings["transport"]]
+    transports = ["stdio" if source.is_run else source.settings.text("transport")]
     if transports == ["auto"]:
-        transports = ["sse", "streamable"] if known.get("transport") == "sse" else ["streamable", "sse"]
+        transports = ["sse", "streamable"] if known.transport == "sse" else ["streamable", "sse"]
     first_error = None
     for transport in transports:
         try:
-            link = attempt.in_either_era(transport, known.get("era", "") if known.get("transport") == transport else "")
+            live = attempt.in_either_era(transport, known.era if known.transport == transport else "")
         except SkiffError as error:
             if first_error and error.kind not in ("auth", "interrupted"):
                 raise first_error from None
@@ -101,4 +109,4 @@ def open_link(
             first_error = error
         else:
             break
-    return link, {"transport": transport, "era": "modern" if link.modern else "legacy"}
+    return live, Route(transport, "modern" if live.modern else "legacy")

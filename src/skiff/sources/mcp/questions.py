@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from skiff.base import jsonio
 from skiff.base.errors import InputNeededError, UsageError
@@ -15,19 +15,20 @@ from skiff.operations.signature import fitted_type, signature
 
 if TYPE_CHECKING:
     from skiff.base.context import Context
+    from skiff.base.json_types import JsonObject
 
 
-def _form(request: dict[str, Any]) -> Operation:
+def _form(request: JsonObject) -> Operation:
     return Operation("", "", request.get("requestedSchema") or {})
 
 
-def cannot_ask(request: dict[str, Any]) -> InputNeededError:
+def cannot_ask(request: JsonObject) -> InputNeededError:
     wanted = f"open {request['url']}" if "url" in request else signature(_form(request), 300)
     message = f'the server asks for input: "{one_line(str(request.get("message", "")), 300)}" {wanted}'
     return InputNeededError(message, "run the command in a terminal to answer")
 
 
-def _fill(ctx: Context, form: Operation) -> dict[str, Any]:
+def _fill(ctx: Context, form: Operation) -> JsonObject:
     properties, required = fields(form, form.schema)
     content = {}
     for name, schema in properties.items():
@@ -49,7 +50,7 @@ def _fill(ctx: Context, form: Operation) -> dict[str, Any]:
     return content
 
 
-def ask(ctx: Context, label: str, request: dict[str, Any]) -> dict[str, Any]:
+def ask(ctx: Context, label: str, request: JsonObject) -> JsonObject:
     heading = f"{label} asks: {one_line(str(request.get('message', '')), 2000)}\n"
     question = f"Open {one_line(request['url'], 4000)}\nDone?" if "url" in request else "Accept?"
     if ctx.caller.ask(f"{heading}{question} [Y/n] ", False).strip().lower() not in ("", "y", "yes"):

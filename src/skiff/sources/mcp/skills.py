@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import base64
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from mcp.extensions.skills.client import SkillVerificationError, verify_file
 from mcp.extensions.skills.types import GET_SKILL, LIST_SKILLS, GetSkillRequestParams, ListSkillsRequestParams, Skill
@@ -12,10 +12,11 @@ from pydantic import ValidationError
 from skiff.base.errors import NotFoundError, SourceError, UsageError
 from skiff.operations.names import did_you_mean
 from skiff.sources.mcp import content
-from skiff.sources.mcp.sdk_client import SKILLS_EXTENSION
+from skiff.sources.mcp.live_client import SKILLS_EXTENSION
 
 if TYPE_CHECKING:
     from skiff.base.context import Context
+    from skiff.base.json_types import Json
     from skiff.sources.mcp.mcp_connection import McpConnection
     from skiff.sources.source import Source
 
@@ -24,7 +25,7 @@ class ServedSkills:
     def __init__(self, ctx: Context, source: Source, connection: McpConnection) -> None:
         self._ctx, self._source, self._connection = ctx, source, connection
 
-    def _valid(self, entry: Any) -> Skill | None:
+    def _valid(self, entry: Json) -> Skill | None:
         try:
             return Skill.model_validate(entry)
         except ValidationError as error:

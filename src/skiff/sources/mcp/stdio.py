@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import anyio
 import mcp_types as types
@@ -13,11 +13,15 @@ from mcp.shared.message import SessionMessage
 
 from skiff.base import jsonio, limits
 from skiff.base.errors import SkiffError
+from skiff.base.lines import lines_of
 from skiff.base.text import shorten
 from skiff.sources.mcp import messages
 
 if TYPE_CHECKING:
     from collections.abc import Callable
+
+    from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
+    from mcp.client._transport import TransportStreams
 
     from skiff.sources.mcp.child import Child
 
@@ -25,7 +29,7 @@ _READ_BYTES = 1 << 16
 _EXIT_POLL_SECONDS = 0.25  # a grandchild may keep the pipe open after the server itself has gone
 
 
-def _stand_in(data: Any) -> types.JSONRPCError | None:
+def _stand_in(data: object) -> types.JSONRPCError | None:
     """An error for the request that a malformed reply was meant for, which would otherwise wait out its timeout."""
     if not (isinstance(data, dict) and type(data.get("id")) is int and "jsonrpc" in data and "method" not in data):
         return None
@@ -35,9 +39,7 @@ def _stand_in(data: Any) -> types.JSONRPCError | None:
     return types.JSONRPCError(jsonrpc="2.0", id=data["id"], error=error)
 
 
-def _messages(child: Child, line: bytearray) -> list[SessionMessage]:
-    text = line.decode("utf-8", "replace")
-    line.clear()  # it may be hundreds of megabytes
+def _messages(child: Child, text: str) -> list[SessionMessage]:
     found = []
     try:
         for data in messages.objects_in(text):
@@ -69,27 +71,25 @@ async def _chunks(child: Child) -> AsyncIterator[bytes]:
         await anyio.lowlevel.checkpoint()
 
 
-async def _read(child: Child, incoming: Any, on_end: Callable[[SkiffError | None], None]) -> None:
-    line = bytearray()
+async def _read(
+    child: Child,
+    incoming: MemoryObjectSendStream[SessionMessage | Exception],
+    on_end: Callable[[SkiffError | None], None],
+) -> None:
     failure = None
     with incoming, suppress(anyio.BrokenResourceError):
         try:
-            async for chunk in _chunks(child):
-                *endings, rest = chunk.split(b"\n")
-                for ending in endings:
-                    line += ending
-                    found = _messages(child, line)
-                    while found:
-                        await incoming.send(found.pop(0))
-                line += rest
-                if len(line) > limits.MESSAGE_BYTES:
-                    raise limits.too_large("a message from the server", limits.MESSAGE_BYTES)
+            async for line in lines_of(_chunks(child), "a message from the server"):
+                found = _messages(child, line)
+                del line  # it may be hundreds of megabytes, and the next may be long in coming
+                while found:
+                    await incoming.send(found.pop(0))
         except SkiffError as error:
             failure = error
         on_end(failure)
 
 
-async def _write(child: Child, outgoing: Any) -> None:
+async def _write(child: Child, outgoing: MemoryObjectReceiveStream[SessionMessage]) -> None:
     with outgoing, suppress(BrokenPipeError):
         async for sent in outgoing:
             data = jsonio.dumps(sent.message.model_dump(by_alias=True, exclude_unset=True))
@@ -102,7 +102,7 @@ async def _write(child: Child, outgoing: Any) -> None:
 
 
 @asynccontextmanager
-async def stdio_transport(child: Child, on_end: Callable[[SkiffError | None], None]) -> AsyncIterator[Any]:
+async def stdio_transport(child: Child, on_end: Callable[[SkiffError | None], None]) -> AsyncIterator[TransportStreams]:
     """`on_end` is told when the server's output ends, or has to be given up."""
     for pipe in (child.stdin, child.stdout):
         os.set_blocking(pipe.fileno(), False)

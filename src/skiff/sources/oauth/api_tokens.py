@@ -8,16 +8,16 @@ from skiff.sources import logins
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import Any
 
     from skiff.base.context import Context
+    from skiff.base.json_types import Json
     from skiff.sources.source import Source
 
 
-def access_token(ctx: Context, source: Source, url: str, schemes: Sequence[Any], rejected: str | None = None) -> str:
+def access_token(ctx: Context, source: Source, url: str, schemes: Sequence[Json], rejected: str | None = None) -> str:
     """A token for a request to `url`, other than the `rejected` one. Only renewing it imports the SDK."""
-    protected = origin(url) if source.kind == "spec" else source.target
-    entry = logins.LOGINS.read(ctx).get(logins.key_of(source, protected), {})
+    protected = origin(url) if source.has("spec") else source.target
+    entry = logins.read(ctx).get(logins.key_of(source, protected), {})
     token = logins.fresh_token(entry, logins.account_of(source))
     if token is None or token == rejected:
         from skiff.sources.oauth.login import Login

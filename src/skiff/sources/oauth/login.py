@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlsplit
 
 import anyio
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from collections.abc import Awaitable, Callable, Sequence
 
     from skiff.base.context import Context
+    from skiff.base.json_types import JsonObject
     from skiff.sources.source import Source
 
 T = TypeVar("T")
@@ -50,7 +51,9 @@ _REVOCATION_SECONDS = 5
 class Login:
     """Reads its options once. It may outlive `ctx` in a session, where it never asks anyone anything."""
 
-    def __init__(self, ctx: Context, source: Source, url: str, schemes: Sequence[Any] = (), base: str = "") -> None:
+    def __init__(
+        self, ctx: Context, source: Source, url: str, schemes: Sequence[JsonObject] = (), base: str = ""
+    ) -> None:
         """`url` is what the tokens are for. An API's `schemes` may have addresses relative to `base`."""
         self._source, self._deadline = source, ctx.deadline
         self._options = options = source.settings
@@ -58,7 +61,7 @@ class Login:
         self._id, self._secret, self._assertion = (
             logins.option_value(source, f"oauth-{option}") for option in ("client-id", "client-secret", "assertion")
         )
-        self._flow = options.get("oauth-flow", "auto")
+        self._flow = options.text("oauth-flow", "auto")
         self._check_options()
         document = self._id if self._id.startswith("https://") and not self._secret and not self._assertion else None
         self._is_fixed = bool(self._id) and not document
@@ -71,19 +74,19 @@ class Login:
         guess = "client_credentials" if is_machine else "authorization_code"
         self._likely_flow = guess if self._flow == "auto" else self._flow
         self._steps = OAuthSteps()
-        if source.kind != "mcp":
+        if source.has("api"):
             self._steps = ApiSteps(base or url, schemes, prefer_grant=self._likely_flow)
         # An unsaved source has no name to give `auth login`, so it logs in by itself where someone can.
         self._asks = not source.name and ctx.session is None and ctx.caller.interactive and browser_command(ctx.env)
         self._in_browser = partial(log_in_with_browser, ctx)
         self._bare = StepContext(server_url=url, http_client_factory=partial(http_client, ctx))
-        redirect = options.get("oauth-redirect-uri") or (_FIXED_CLIENT_REDIRECT if self._is_fixed else None)
+        redirect = options.text("oauth-redirect-uri") or (_FIXED_CLIENT_REDIRECT if self._is_fixed else None)
         try:
             self._base_settings = ServerSettings(
                 redirect_uri=redirect,
                 allow_fixed_redirect_uri=bool(redirect),
-                scopes=options["oauth-scope"].split() if "oauth-scope" in options else None,
-                assume_pkce_support=source.kind != "mcp",
+                scopes=options.text("oauth-scope").split() if "oauth-scope" in options else None,
+                assume_pkce_support=source.has("api"),
             )
             app = OAuthApp(
                 "skiff",
@@ -106,24 +109,24 @@ class Login:
         if self._flow == "client_credentials" and not self._secret:
             raise UsageError("client credentials need --oauth-client-id and --oauth-client-secret")
         if "oauth-redirect-uri" in self._options:
-            origin(self._options["oauth-redirect-uri"].replace(":0/", "/", 1))
+            origin(self._options.text("oauth-redirect-uri").replace(":0/", "/", 1))
         if "oauth-idp" in self._options and not self._assertion:
             raise UsageError("--oauth-idp needs an ID token in --oauth-assertion")
         if self._assertion and self._flow != "auto":
             raise UsageError("give --oauth-assertion or --oauth-flow, not both")
 
-    async def _pinned(self) -> dict[str, Any]:
+    async def _pinned(self) -> logins.Pinned:
         """The authorization server that was first found. No other gets this client's credentials."""
         if not (pinned := self._store.entry().get("pinned")):
             found = await self._steps.discover(self._bare)
             grants = found.authorization_server.model_dump().get("grant_types_supported")
             pinned = {"issuer": found.authorization_server.issuer, "resource": found.resource, "grants": grants}
-            self._store.update(pinned=pinned)
-        return dict(pinned)
+            self._store.update({"pinned": pinned})
+        return pinned
 
     async def _settings(self, _: AuthContext) -> ServerSettings:
         settings = self._base_settings
-        if self._source.kind == "mcp" and not self._is_fixed and not self._assertion:
+        if self._source.has("server") and not self._is_fixed and not self._assertion:
             return settings
         pinned = await self._pinned()
         if not pinned["resource"]:
@@ -138,7 +141,7 @@ class Login:
         if self._assertion:
             from skiff.sources.oauth.assertions import bearer_grant
 
-            grant = bearer_grant(self._bare, self._assertion, self._options.get("oauth-idp"))
+            grant = bearer_grant(self._bare, self._assertion, self._options.text("oauth-idp"))
         elif self._likely_flow == "client_credentials" and is_offered:
             grant = client_credentials
         else:
@@ -152,7 +155,7 @@ class Login:
         if self._asks:
             return await self._in_browser(auth, challenge)
         if challenge and self._source.name:  # it says which scopes the coming `auth login` must ask for
-            self._store.update(challenge=challenge.params)
+            self._store.update({"challenge": dict(challenge.params)})
         raise AuthorizationRequiredError
 
     def _challenge(self) -> Challenge | None:
@@ -194,7 +197,7 @@ class Login:
                 await self.auth.refresh()
             elif use_browser:
                 await self._in_browser(self.auth, self._challenge())
-                self._store.update(challenge=None)
+                self._store.update({"challenge": None})
             else:
                 redirect = settings.redirect_uri or _PASTED_REDIRECT
                 redirect = redirect.replace(":0/", f":{urlsplit(_PASTED_REDIRECT).port}/", 1)
@@ -207,7 +210,7 @@ class Login:
         async def work() -> None:
             if (await self.auth.finish_authorization(redirected_to)).repeated:
                 raise OAuthError("That address has been used already")
-            self._store.update(challenge=None)
+            self._store.update({"challenge": None})
 
         self._run(work)
 

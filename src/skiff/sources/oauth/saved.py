@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from skiff.base.errors import AuthError, CancelledError, SkiffError, UsageError
 from skiff.base.urls import origin
-from skiff.sources.api.access import base_url
 from skiff.sources.catalog_access import CatalogAccess
 from skiff.sources.oauth.login import Login
 from skiff.sources.url_keys import with_keys
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def login_of(ctx: Context, source: Source) -> Login:
-    if source.kind != "spec":
+    if not source.has("spec"):
         return Login(ctx, source, source.target)
     tools = CatalogAccess(ctx, source)
     try:
@@ -25,9 +24,9 @@ def login_of(ctx: Context, source: Source) -> Login:
         state = tools.state
     except AuthError:  # the spec itself is behind the login
         state = {"server": source.target, "schemes": {}}
-    if not (server := base_url(source) or with_keys(source, state["server"])):
+    if not (server := source.base_url or with_keys(source, state["server"])):
         raise UsageError("the spec names no server", f"give one with: skiff bake update {source.name} --base-url URL")
-    home = source.saved.get("origin") or origin(server)
+    home = source.saved.text("origin") or origin(server)
     return Login(ctx, source, home, list(state["schemes"].values()), server if origin(server) == home else home)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from urllib.parse import urljoin, urlsplit
 
 from mcp.client.oauth import (
@@ -22,15 +22,17 @@ from skiff.base.urls import origin
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from skiff.base.json_types import Json, JsonObject
+
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 # Swagger 2's names for the two flows, and OpenAPI 3's.
 _FLOWS = {"accessCode": "authorizationCode", "application": "clientCredentials"}
 _GRANTS = {"authorizationCode": "authorization_code", "clientCredentials": "client_credentials"}
 
 
-def _flows(schemes: Sequence[Any]) -> dict[str, dict[str, Any]]:
+def _flows(schemes: Sequence[Json]) -> dict[str, JsonObject]:
     """The usable flows of the security schemes, by grant type. The first of a kind wins."""
-    found: dict[str, dict[str, Any]] = {}
+    found: dict[str, JsonObject] = {}
     for scheme in schemes:
         flows = scheme.get("flows") or {_FLOWS.get(str(scheme.get("flow"))): scheme}
         for name, flow in flows.items() if isinstance(flows, dict) else ():
@@ -57,7 +59,7 @@ def _endpoint(api: str, named: object) -> str:
 class ApiSteps(OAuthSteps):
     """The API's own metadata if it has any, else its spec's. An empty `resource` means that none is to be sent."""
 
-    def __init__(self, base: str, schemes: Sequence[Any], *, prefer_grant: str) -> None:
+    def __init__(self, base: str, schemes: Sequence[Json], *, prefer_grant: str) -> None:
         self._base = base
         self._schemes = [scheme for scheme in schemes if isinstance(scheme, dict)]
         self._prefer_grant = prefer_grant

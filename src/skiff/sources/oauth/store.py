@@ -5,7 +5,7 @@ from __future__ import annotations
 import fcntl
 import os
 import time
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import anyio.to_thread
 
@@ -29,14 +29,14 @@ class LoginStore:
     def __init__(self, source: Source, url: str) -> None:
         self._ctx = source.ctx  # only for its config folder
         self._key = logins.key_of(source, url)
-        self._empty = {"source": source.name, "url": url}
+        self._empty: Entry = {"source": source.name, "url": url}
         self._lock_path = f"{source.ctx.config_dir}/.oauth.lock"
         self._marks: dict[str, int] = {}
 
     def entry(self) -> Entry:
-        return logins.LOGINS.read(self._ctx).get(self._key, {})
+        return logins.read(self._ctx).get(self._key, {})
 
-    def update(self, **fields: Any) -> None:
+    def update(self, fields: Entry) -> None:
         self._edit(lambda _: fields)
 
     def _edit(self, changes: Callable[[Entry], Entry]) -> None:
@@ -60,7 +60,8 @@ class LoginStore:
         return False
 
     def _value(self, entry: Entry, key: str) -> str | None:
-        value: str | None = logins.live_records(entry).get(key, {}).get("value")
+        record = logins.live_records(entry).get(key)
+        value = record["value"] if record else None
         if value and (parsed := jsonio.loads(value)).get("lock") and not self._has_holder():
             return jsonio.dumps(parsed | {"lock": None})
         return value
@@ -76,7 +77,8 @@ class LoginStore:
             if is_marked and key not in self._marks:
                 self._marks[key] = self._open_lock()
                 fcntl.flock(self._marks[key], fcntl.LOCK_SH)
-            records = logins.live_records(entry) | {key: {"value": value, "expires": ttl and time.time() + ttl}}
+            records = logins.live_records(entry)
+            records[key] = {"value": value, "expires": ttl and time.time() + ttl}
             return {"records": {name: record for name, record in records.items() if record["value"]}}
 
         self._edit(changes)

@@ -26,5 +26,5 @@ def explain(error: BaseException, source: Source) -> SkiffError | None:
     """What to report, if the error is OAuth's."""
     if not isinstance(error, OAuthError):
         return None
-    logins.hide(source.ctx, logins.LOGINS.read(source.ctx).get(logins.key_of(source, source.target), {}))
+    logins.hide(source.ctx, logins.read(source.ctx).get(logins.key_of(source, source.target), {}))
     return as_skiff_error(error, source)

@@ -79,7 +79,7 @@ def _compiled(api: ApiConnection, ctx: Context, source: Source, state: Node, hel
     if (read := _documents(api, ctx, source, state.get("validators") if held else None)) is None:
         return None
     documents, fetched = read
-    supplied = [entry.partition(":")[0].strip() for entry in source.settings.get("auth-header", ())]
+    supplied = [entry.partition(":")[0].strip() for entry in source.settings.texts("auth-header")]
     # A flag over a saved source must not shape the catalog that is kept for it.
     compiler = Compiler(documents, supplied, has_base_url="base-url" in (source.saved or source.given))
     catalog = compiler.catalog()

@@ -4,27 +4,26 @@ from __future__ import annotations
 
 from skiff.base.errors import UsageError
 from skiff.base.http.request import Request
-from skiff.sources.api.access import base_url
+from skiff.sources.api.access import pinned_origin
 from skiff.sources.api.api_connection import ApiConnection
 from skiff.sources.openapi.building import build
 from skiff.sources.url_keys import remove_keys, with_keys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from skiff.base.context import Context
+    from skiff.base.json_types import JsonObject
     from skiff.operations.operation import Catalog
     from skiff.output.reply import Reply
     from skiff.sources.connection import Call
     from skiff.sources.source import Source
 
 
-def prepare(ctx: Context, source: Source, call: Call) -> tuple[Request, str, list[dict[str, Any]]]:
+def prepare(ctx: Context, source: Source, call: Call) -> tuple[Request, str, list[JsonObject]]:
     """The request, the API's own address, and the security schemes that the operation takes."""
     plan, home = call.operation.invoke, with_keys(source, call.state["server"])
     if "base-url" in source.settings:
-        base = base_url(source)
+        base = source.base_url
         for argument in (variable["argument"] for variable in plan.get("server", {}).get("variables", {}).values()):
             if call.arguments.get(argument) is not None:
                 raise UsageError(f"{argument} is a part of the spec's server URL, which --base-url replaces")
@@ -42,19 +41,19 @@ def prepare(ctx: Context, source: Source, call: Call) -> tuple[Request, str, lis
 class OpenApiConnection(ApiConnection):
     """A catalog's state has the API's `server`, if the spec gives one, and its security `schemes` by name."""
 
-    def fetch(self, ctx: Context, source: Source, state: dict[str, Any], *, held: bool) -> Catalog | None:
+    def fetch(self, ctx: Context, source: Source, state: JsonObject, *, held: bool) -> Catalog | None:
         from skiff.sources.openapi.loading import load
 
         catalog = load(self, ctx, source, state, held=held)
-        self.pin(ctx, source, (catalog.state if catalog else state)["server"])
+        pinned_origin(ctx, source, (catalog.state if catalog else state)["server"])
         if catalog:
             remove_keys(source, catalog)
         return catalog
 
     def preview(self, ctx: Context, source: Source, call: Call) -> Reply:
         keys = [rule["argument"] for rule in call.operation.invoke["parameters"] if "secret" in rule]
-        call.arguments = call.arguments | {key: "***" for key in keys if call.arguments.get(key) is not None}
-        return self.show(ctx, source, *prepare(ctx, source, call))
+        arguments = call.arguments | {key: "***" for key in keys if call.arguments.get(key) is not None}
+        return self.show(ctx, source, *prepare(ctx, source, call._replace(arguments=arguments)))
 
     def call(self, ctx: Context, source: Source, call: Call) -> Reply:
-        return self.send(ctx, source, *prepare(ctx, source, call), call.options)
+        return self.send(ctx, source, *prepare(ctx, source, call), call.output, call.paging)

@@ -1,0 +1,72 @@
+"""From the pages of an MCP server's `tools/list` to a catalog."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from skiff.base import jsonio, limits
+from skiff.base.context import Context
+from skiff.base.errors import LimitError, SourceError
+from skiff.base.json_types import JsonObject
+from skiff.operations.operation import Catalog, Operation
+from skiff.sources.mcp import content
+from skiff.sources.source import Source
+
+if TYPE_CHECKING:
+    from skiff.sources.mcp.live_client import LiveClient
+
+
+def _operation(tool: JsonObject, *, headers_matter: bool) -> Operation:
+    """Raises ValueError, with the reason, for a tool that cannot be used."""
+    if jsonio.Exact.in_use:  # the index holds plain numbers
+        tool = jsonio.loads(jsonio.dumps(tool))
+    name, schema = tool.get("name"), tool.get("inputSchema") or {"type": "object"}
+    if not isinstance(name, str) or not name.strip() or not name.isprintable():
+        raise ValueError("it has no usable name")
+    if not isinstance(schema, dict):
+        raise ValueError("its inputSchema is not an object")
+    try:
+        limits.check_nesting(tool, "it")
+    except LimitError as error:
+        raise ValueError(error.message) from None
+    has_headers = headers_matter and "x-mcp-header" in jsonio.dumps(schema)
+    if has_headers:
+        from mcp.shared.inbound import find_invalid_x_mcp_header
+
+        if reason := find_invalid_x_mcp_header(schema):
+            raise ValueError(reason)
+    facts = {key: tool[key] for key in ("annotations", "outputSchema") if tool.get(key) and isinstance(tool[key], dict)}
+    annotations = facts.get("annotations", {})
+    title, description = tool.get("title") or annotations.get("title"), tool.get("description")
+    return Operation(
+        name,
+        description if isinstance(description, str) else "",
+        schema,
+        read_only=annotations.get("readOnlyHint") is True,
+        keywords=title if isinstance(title, str) else "",
+        facts=facts,
+        invoke={"headers": has_headers},
+    )
+
+
+def catalog_of(ctx: Context, source: Source, live: LiveClient, pages: list[JsonObject], state: JsonObject) -> Catalog:
+    if not all(isinstance(page.get("tools") or [], list) for page in pages):
+        raise SourceError(f"{source.label} broke the protocol: its tools are not a list")
+    operations: dict[str, Operation] = {}
+    skipped = []
+    for tool in (tool for page in pages for tool in content.objects(page.get("tools"))):
+        try:
+            operation = _operation(tool, headers_matter=live.modern and not live.child)
+            operations.setdefault(operation.name, operation)
+        except ValueError as reason:
+            skipped.append(f"skipped the tool {str(tool.get('name'))[:80]}: {reason}")
+    for line in skipped if ctx.verbose else skipped[:3]:
+        ctx.note(line)
+    limits_ms = [page["ttlMs"] for page in pages if isinstance(page.get("ttlMs"), int | float) and page["ttlMs"] > 0]
+    return Catalog(
+        list(operations.values()),
+        state=state,
+        description=ctx.redact(live.description, urls=False),
+        ttl=min(limits_ms) / 1000 if limits_ms else None,
+        private=live.child is not None or any(page.get("cacheScope") != "public" for page in pages),
+    )

@@ -1,0 +1,53 @@
+"""The secrets among a source's options: finding each, and showing the options without them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from skiff.base.harmless import MASK, secrets_of_url, shown_url
+from skiff.sources import options
+from skiff.sources.command_lines import masked_command, secret_arguments, split_command
+from skiff.sources.references import split_reference
+from skiff.sources.settings import Settings
+
+
+def map_secrets(settings: Settings, change: Callable[[str], str]) -> Settings:
+    """The options with `change` applied to each value that is, or may be, a secret or a reference to one."""
+    for option in settings.options:
+        if option.form == options.SECRET:
+            settings |= {option.name: change(settings.text(option.name))}
+        elif option.separator:
+            entries = [entry.partition(option.separator) for entry in settings.texts(option.name)]
+            settings |= {option.name: [name + mark + (value and change(value)) for name, mark, value in entries]}
+    return settings
+
+
+def embedded(settings: Settings, expand: Callable[[str], str]) -> set[str]:
+    """The secrets that are written into its addresses and its command."""
+    found: set[str] = set()
+    for name in settings.of_form(options.URL, options.LOCATION):
+        found |= secrets_of_url(expand(settings.text(name)))
+    for name in settings.of_form(options.COMMAND):
+        found |= secret_arguments([expand(word) for word in split_command(settings.text(name))])
+    return found
+
+
+def _hidden(value: str) -> str:
+    reference = split_reference(value)
+    return value if reference and reference[1] != "stored" else MASK
+
+
+def masked(settings: Settings) -> Settings:
+    shown = map_secrets(settings, _hidden).without("variables")
+    for option in shown.options:
+        value = shown.text(option.name)
+        if option.form == options.COMMAND:
+            shown |= {option.name: masked_command(value)}
+        elif "://" in value and option is not options.DESCRIPTION:
+            shown |= {option.name: shown_url(value)}
+    return shown
+
+
+def masked_target(settings: Settings) -> str:
+    """The source's command or address."""
+    return masked(settings).text(settings.kind.name) if settings.kind else ""
