@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from skiff.base.context import Context
 from skiff.base.errors import SkiffError, UsageError
 from skiff.hosts.config_files import parse_jsonc, read_env_file
-from skiff.hosts.entries import Entry
+from skiff.hosts.entries import ServerEntry
+from skiff.hosts.known import IMPORTABLE
 from skiff.hosts.locations import HostFile
 from skiff.hosts.naming import valid_name
 from skiff.hosts.self_detection import runs_skiff
@@ -19,13 +20,13 @@ from skiff.operations.operation import Operation
 from skiff.sources.saving import check_name
 from skiff.sources.source import Source
 
-HOSTS = ["claude-code", "claude-desktop", "cursor", "codex", "vscode", "gemini", "opencode", "windsurf", ""]
+HOSTS = [*IMPORTABLE, ""]
 CTX = Context("/nowhere/app", {"HOME": "/nowhere", "TOKEN": "t0ps3cret"}, None)
 URL = "https://mcp.example.com/mcp"
 
 
 def translate(host, project="", **fields):
-    return Translation(CTX, Entry(HostFile(host, "/nowhere/host/mcp.json", project), "x", fields))
+    return Translation(CTX, ServerEntry(HostFile(host, "/nowhere/host/mcp.json", project), "x", fields))
 
 
 def source(host, **fields):

@@ -3,30 +3,25 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Literal, NamedTuple
 
 from skiff.base import jsonio, stores
 from skiff.base.context import Context
 from skiff.base.errors import SkiffError
 from skiff.base.text import encode
-from skiff.hosts import servers
+from skiff.hosts import known, servers
 from skiff.operations.schemas import self_contained
 from skiff.search import stored_catalogs
-from skiff.search.database import with_index
+from skiff.search.database import Database, with_index
 from skiff.skills import skill_file
 from skiff.skills.library import report
+from skiff.skills.roots import CUSTOM, OWN, SHARED
 from skiff.skills.walking import Findings
 from skiff.sources.indexed import indexed
 
-if TYPE_CHECKING:
-    from skiff.search.database import Database
-
-_SHARED = "agents"
-_WITHOUT_SHARED = ("claude-code", "claude-desktop")
-
 
 class Item(NamedTuple):
-    kind: str  # server or skill
+    kind: Literal["server", "skill"]
     name: str
     place: str  # a server's host file, or a skill's root folder
     size: int | None  # None for a server that is not indexed
@@ -55,8 +50,8 @@ def catalog(ctx: Context) -> list[Item]:
     return sources + [_skill(skill.name, skill.description, skill.root) for skill in report(ctx).offered]
 
 
-def _servers(ctx: Context, known: list[Item]) -> dict[str, list[Item]]:
-    sources = {item.name: item for item in known if item.kind == "server"}
+def _servers(ctx: Context, offered: list[Item]) -> dict[str, list[Item]]:
+    sources = {item.name: item for item in offered if item.kind == "server"}
     saved = {servers.likeness(settings): sources.get(name) for name, settings in servers.saved_settings(ctx).items()}
     found: dict[str, list[Item]] = {}
     # A project's server replaces the user's of that name.
@@ -74,12 +69,12 @@ def _skills(ctx: Context) -> dict[str, list[Item]]:
     """The index has each skill once, under one host, so here each host's folders are read anew."""
     as_hosts_see_it = Context(ctx.cwd, ctx.env | {"SKIFF_SKILLS_PATH": ""}, ctx.caller)
     as_hosts_see_it.resources = ctx.resources
-    known = report(as_hosts_see_it)
-    hidden = {os.path.realpath(skill.path) for skill in known.skills if skill.opted_out}
-    refused = {path for path, _ in known.skipped}
+    library = report(as_hosts_see_it)
+    hidden = {os.path.realpath(skill.path) for skill in library.skills if skill.opted_out}
+    refused = {path for path, _ in library.skipped}
     found: dict[str, list[Item]] = {}
-    for root, host in known.roots:
-        for path in Findings().walk(root, "") if host not in ("skiff", "custom") else ():
+    for root, host in library.roots:
+        for path in Findings().walk(root, "") if host not in (OWN, CUSTOM) else ():
             if path in refused or os.path.realpath(path) in hidden:
                 continue
             try:
@@ -91,14 +86,14 @@ def _skills(ctx: Context) -> dict[str, list[Item]]:
     return found
 
 
-def by_host(ctx: Context, known: list[Item]) -> dict[str, list[Item]]:
-    """What each host that has anything would preload here. `known` is the `catalog`."""
-    named, skills = _servers(ctx, known), _skills(ctx)
-    shared = skills.pop(_SHARED, [])
+def by_host(ctx: Context, offered: list[Item]) -> dict[str, list[Item]]:
+    """What each host that has anything would preload here. `offered` is the `catalog`."""
+    named, skills = _servers(ctx, offered), _skills(ctx)
+    shared = skills.pop(SHARED, [])
     found = {}
     for host in sorted({*named, *skills}):
-        own = [*([] if host in _WITHOUT_SHARED else shared), *skills.get(host, [])]
+        own = [*(shared if known.named(host).reads_shared_skills else []), *skills.get(host, [])]
         found[host] = [*named.get(host, []), *{item.name: item for item in own}.values()]
-    if shared and all(host in _WITHOUT_SHARED for host in found):
-        found[_SHARED] = shared
+    if shared and not any(known.named(host).reads_shared_skills for host in found):
+        found[SHARED] = shared
     return found

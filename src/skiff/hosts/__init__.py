@@ -1,1 +1,1 @@
-"""Agent hosts: the MCP servers that their files name. Those files are only ever read."""
+"""Agent hosts: the MCP servers and skills that their files name. Those files are only ever read."""

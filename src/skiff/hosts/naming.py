@@ -5,14 +5,11 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
+from collections.abc import Collection
 from itertools import count
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from skiff.hosts.servers import Server
-    from skiff.sources.source import Settings
+from skiff.hosts.servers import Server
+from skiff.hosts.translation import Options
 
 _LONGEST = 64
 
@@ -24,7 +21,7 @@ def valid_name(name: str, suffix: str = "") -> str:
     return (name or "server")[: _LONGEST - len(ending)] + ending
 
 
-def name_for(server: Server, saved: dict[str, Settings], claimed: Collection[str]) -> str:
+def name_for(server: Server, saved: dict[str, Options], claimed: Collection[str]) -> str:
     """Its own name; or, where that is another server's, one that adds its project's or its host's.
 
     A saved source that no server has `claimed` is taken for an earlier state of the one with its name.

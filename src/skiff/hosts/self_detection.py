@@ -6,12 +6,9 @@ import filecmp
 import os
 import re
 import shutil
-from typing import TYPE_CHECKING
 
+from skiff.base.context import Context
 from skiff.base.process import own_command
-
-if TYPE_CHECKING:
-    from skiff.base.context import Context
 
 _LONGEST_SCRIPT = 16384
 # `uvx skiff@1 mcp`, `python -m skiff mcp`, `exec /opt/skiff "$@"`, or the launcher that pip writes.

@@ -7,18 +7,17 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from skiff.base import stores
+from skiff.base.context import Context
 from skiff.base.errors import SkiffError, UsageError
 from skiff.hosts import locations
-from skiff.hosts.entries import read_entries
+from skiff.hosts.entries import ServerEntry, read_entries
+from skiff.hosts.locations import HostFile
 from skiff.hosts.self_detection import runs_skiff
-from skiff.hosts.translation import Translation
+from skiff.hosts.translation import Options, Translation
 from skiff.sources.command_lines import split_command
 from skiff.sources.source import usable_sources
 
 if TYPE_CHECKING:
-    from skiff.base.context import Context
-    from skiff.hosts.entries import Entry
-    from skiff.hosts.locations import HostFile
     from skiff.sources.source import Settings
 
 _SEPARATORS = {"env": "=", "auth-header": ":"}
@@ -28,25 +27,25 @@ _DISTINCTIVE = (
 )
 
 
-@dataclass
+@dataclass(frozen=True)
 class Server:
     file: HostFile
     name: str  # the host's; empty where a whole file could not be read
-    settings: Settings = field(default_factory=dict)  # with literal secrets; empty if there is a problem
+    settings: Options = field(default_factory=dict)  # with literal secrets; empty if there is a problem
     notes: list[str] = field(default_factory=list)
     problem: str = ""
     enabled: bool = True
     is_skiff: bool = False
 
 
-def _server(ctx: Context, entry: Entry, named: bool) -> Server:
+def _server(ctx: Context, entry: ServerEntry, named: bool) -> Server:
     try:
         translation = Translation(ctx, entry, named=named)
     except SkiffError as error:
         return Server(entry.file, entry.name, problem=error.message, enabled=entry.enabled)
     settings = translation.settings
-    command = settings.get("mcp-stdio")
-    is_skiff = bool(command and runs_skiff(ctx, split_command(command), settings.get("cwd", ctx.cwd)))
+    command, folder = str(settings.get("mcp-stdio", "")), str(settings.get("cwd", ctx.cwd))
+    is_skiff = bool(command) and runs_skiff(ctx, split_command(command), folder)
     return Server(entry.file, entry.name, settings, translation.notes, enabled=entry.enabled, is_skiff=is_skiff)
 
 

@@ -8,29 +8,31 @@ import os
 import re
 import shlex
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from types import UnionType
 
+from skiff.base.context import Context
 from skiff.base.errors import UsageError
+from skiff.base.http.headers import is_token
+from skiff.base.json_types import Json, JsonObject
 from skiff.base.text import one_line
 from skiff.base.urls import origin
+from skiff.hosts import known
 from skiff.hosts.config_files import read_env_file
+from skiff.hosts.entries import ServerEntry
 from skiff.hosts.variables import Variables
 from skiff.sources.command_lines import split_command
 
-if TYPE_CHECKING:
-    from skiff.base.context import Context
-    from skiff.hosts.entries import Entry
-    from skiff.sources.source import Settings
+Value = str | bool | float | list[str]
+Options = dict[str, Value]  # a source's, by their names on the command line
 
 _TRANSPORTS = {"sse": "sse", "http": "streamable", "streamablehttp": "streamable", "remote": "", "": ""}
 _KINDS = {str: "text", list: "a list", dict: "an object", bool: "true or false", int: "a number", float: "a number"}
 _LOCAL_TYPES = ("stdio", "local")
 _USUAL_TIMEOUT = 120
 _LONGEST_TIMEOUT = 2**31
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
-def _scalar(value: Any, what: str) -> str:
+def _scalar(value: Json, what: str) -> str:
     if isinstance(value, bool | int | float):
         return json.dumps(value)
     if not isinstance(value, str) or "\0" in value:
@@ -41,10 +43,10 @@ def _scalar(value: Any, what: str) -> str:
 class _Fields:
     """An object whose fields are taken one by one, so that the rest can be reported."""
 
-    def __init__(self, fields: dict[str, Any]) -> None:
+    def __init__(self, fields: JsonObject) -> None:
         self.rest = {key: value for key, value in fields.items() if value is not None}
 
-    def take(self, kind: Any, *keys: str) -> Any:
+    def take(self, kind: type | UnionType, *keys: str) -> Json:
         key = next((key for key in keys if key in self.rest), None)
         if key is None:
             return None
@@ -68,12 +70,13 @@ class _Fields:
 class Translation:
     """`settings`, and `notes` on what did not carry over. An entry that cannot work raises UsageError."""
 
-    def __init__(self, ctx: Context, entry: Entry, *, named: bool = False) -> None:
+    def __init__(self, ctx: Context, entry: ServerEntry, *, named: bool = False) -> None:
         """A file that the user `named` may refer to files beside it."""
         if not isinstance(entry.fields, dict):
             raise UsageError("it is not an object")
         self._ctx = ctx
         self._entry = entry
+        self._host = known.named(entry.file.host)
         self._folder = entry.file.project or (os.path.dirname(entry.file.path) if named else "")
         self._fields = _Fields(entry.fields)
         self._variables = Variables(ctx, entry.file)
@@ -84,24 +87,25 @@ class Translation:
         is_local = declared in _LOCAL_TYPES or (not declared and entry.fields.get("command"))
         settings = (self._local() if is_local else self._remote(declared)) | self._filters() | self._timeout()
         settings["description"] = one_line(self._fields.text("description"), 300)
-        final = self._variables.final
-        self.settings: Settings = {
-            option: final(value) if isinstance(value, str) else [*map(final, value)] if type(value) is list else value
-            for option, value in (settings | {"variables": self._variables.used}).items()
-            if value
-        }
+        settings["variables"] = self._variables.used
+        self.settings: Options = {option: self._final(value) for option, value in settings.items() if value}
         self._add_notes()
+
+    def _final(self, value: Value) -> Value:
+        if isinstance(value, list):
+            return [self._variables.final(each) for each in value]
+        return self._variables.final(value) if isinstance(value, str) else value
 
     def _add_notes(self) -> None:
         for name in sorted(self._variables.needed):
             if not self._ctx.env.get(name):
-                asked = " to what the editor asks for" * (name in self._variables.inputs)
+                asked = " to what the editor asks for" if name in self._variables.inputs else ""
                 self.notes.append(f"set {name}{asked} before use")
         rest = self._fields.rest.items()
         if unused := [key for key, value in rest if value and key not in ("enabled", "disabled")]:
             self.notes.append(f"not carried over: {one_line(', '.join(unused), 200)}")
 
-    def _local(self) -> Settings:
+    def _local(self) -> Options:
         command = self._fields.take(str | list, "command")
         command = command.strip() if isinstance(command, str) else command
         words = [_scalar(word, "its command") for word in (command if isinstance(command, list) else [command or ""])]
@@ -162,7 +166,7 @@ class Translation:
         self._variables.left = {name for name, value in own.items() if name not in value}
         return entries
 
-    def _remote(self, declared: str) -> Settings:
+    def _remote(self, declared: str) -> Options:
         is_streamable = "httpUrl" in self._fields.rest
         given = self._fields.text("httpUrl", "serverUrl", "url").strip()
         if not given:
@@ -174,9 +178,9 @@ class Translation:
             except UsageError:
                 raise UsageError("its URL is not a valid http or https URL") from None
         transport = "streamable" if is_streamable else _TRANSPORTS[declared]
-        if self._entry.file.host == "vscode" and transport != "sse":  # which falls back to SSE, as `auto` does
+        if self._host.falls_back_to_sse and transport != "sse":  # as `auto` does
             transport = ""
-        return {"mcp": url, "transport": transport, "auth-header": self._headers()} | self._oauth()
+        return {"mcp": url, "transport": transport, "auth-header": self._headers(), **self._oauth()}
 
     def _headers(self) -> list[str]:
         given = self._fields.pairs("headers", "http_headers")
@@ -189,11 +193,11 @@ class Translation:
                 raise UsageError("a header's variable has no valid name")
             headers[name] = f"{scheme}env:{variable}"
             self._variables.needed.add(variable)
-        if not all(_HEADER_NAME.fullmatch(name) for name in headers):
+        if not all(map(is_token, headers)):
             raise UsageError("one of its headers has no valid name")
         return [f"{name}:{value}" for name, value in headers.items()]
 
-    def _oauth(self) -> Settings:
+    def _oauth(self) -> Options:
         given = self._fields.take(dict | bool | str, "oauth", "auth")
         scopes = self._fields.words("scopes")
         client = _Fields(given if isinstance(given, dict) else {})
@@ -202,23 +206,25 @@ class Translation:
         scope = client.take(str | list, "scopes", "scope") or scopes or ""
         port = client.take(int, "callbackPort", "callback_port")
         redirect = client.text("redirectUri", "redirect_uri", "callback_url")
-        settings = {
+        settings: Options = {
             "oauth": True,
             "oauth-client-id": self._variables.secret(client.text("clientId", "client_id", "CLIENT_ID")),
             "oauth-client-secret": self._variables.secret(
                 client.text("clientSecret", "client_secret", "CLIENT_SECRET")
             ),
             "oauth-scope": scope if isinstance(scope, str) else " ".join(_scalar(each, "a scope") for each in scope),
-            "oauth-redirect-uri": redirect or (port and f"http://localhost:{port}/callback"),
+            "oauth-redirect-uri": redirect or (f"http://localhost:{port}/callback" if port else ""),
         }
         self._fields.rest |= {f"oauth.{key}": value for key, value in client.rest.items()}
         return settings
 
-    def _filters(self) -> Settings:
+    def _filters(self) -> Options:
         allowed = self._fields.words("includeTools", "enabled_tools")
         denied = self._fields.words("excludeTools", "disabled_tools", "disabledTools") or []
         include, exclude = ([glob.escape(name) for name in names if name.strip()] for names in (allowed or [], denied))
-        exclude += self._entry.denied + ["*"] * (allowed is not None and not include)
+        exclude += self._entry.denied
+        if allowed is not None and not include:
+            exclude.append("*")
         if "*" in exclude:
             self.notes.append("all its tools are filtered out, as they are in the host")
         return {"include": include, "exclude": list(dict.fromkeys(exclude))}
@@ -233,10 +239,10 @@ class Translation:
         seconds = min(value, _LONGEST_TIMEOUT) / per_second
         return int(seconds) if seconds.is_integer() else seconds
 
-    def _timeout(self) -> Settings:
+    def _timeout(self) -> Options:
         """skiff has one limit for starting and calling, which a limit on starting may only lengthen."""
         start = self._seconds("startup_timeout_sec") or self._seconds("startup_timeout_ms", 1000)
-        if self._entry.file.host == "opencode":
+        if self._host.timeout_is_for_starting:
             start = self._seconds("timeout", 1000)
         call = self._seconds("tool_timeout_sec") or self._seconds("timeout", 1000)
         return {"timeout": max(call, start) if call or start > _USUAL_TIMEOUT else 0}

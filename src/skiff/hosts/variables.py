@@ -4,30 +4,25 @@ from __future__ import annotations
 
 import os
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from skiff.base.context import Context
 from skiff.base.errors import UsageError
+from skiff.hosts import known
+from skiff.hosts.locations import HostFile
 from skiff.sources.references import LITERAL, split_reference
 
-if TYPE_CHECKING:
-    from skiff.base.context import Context
-    from skiff.hosts.locations import HostFile
-
-_BRACED = r"\$\{(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?\}"
-_BARE = r"\$(?P<bare>[A-Za-z_]\w*)"
-_EDITOR = (
-    r"\$\{env:(?P<env>\w+)\}|\$\{input:(?P<input>[^}]+)\}"
-    r"|\$\{(?P<place>userHome|workspaceFolder|workspaceRoot|workspaceFolderBasename|pathSeparator|/)\}"
-    r"|\$\{(?P<unknown>(?:command|config|workspaceFolder):[\w. -]+)\}"
-)
-_SYNTAX = {
-    "claude-code": _BRACED,
-    "cursor": _EDITOR,
-    "vscode": _EDITOR,
-    "windsurf": _EDITOR + r"|\$\{file:(?P<file>[^}]+)\}",
-    "gemini": f"{_BRACED}|{_BARE}",
-    "opencode": r"\{env:(?P<env>\w+)\}|\{file:(?P<file>[^}]+)\}",
-    "": f"{_EDITOR}|{_BRACED}",
+# Each `known.Syntax`, with the forms that come with it.
+_PATTERNS = {
+    "${NAME}": r"\$\{(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?\}",
+    "$NAME": r"\$(?P<bare>[A-Za-z_]\w*)",
+    "${env:NAME}": (
+        r"\$\{env:(?P<env>\w+)\}|\$\{input:(?P<input>[^}]+)\}"
+        r"|\$\{(?P<place>userHome|workspaceFolder|workspaceRoot|workspaceFolderBasename|pathSeparator|/)\}"
+        r"|\$\{(?P<unknown>(?:command|config|workspaceFolder):[\w. -]+)\}"
+    ),
+    "${file:PATH}": r"\$\{file:(?P<file>[^}]+)\}",
+    "{env:NAME}": r"\{env:(?P<env>\w+)\}|\{file:(?P<file>[^}]+)\}",
 }
 _WORKSPACE = ("workspaceFolder", "workspaceFolderBasename")
 # A variable without a name always gives its default, which is how a template spells plain text.
@@ -46,6 +41,7 @@ class Variables:
     def __init__(self, ctx: Context, file: HostFile) -> None:
         self._ctx = ctx
         self._file = file
+        self._pattern = "|".join(_PATTERNS[syntax] for syntax in known.named(file.host).variables)
         self.used = False  # some value has to be expanded when the source is used
         self.needed: set[str] = set()  # variables of the environment that have no default
         self.inputs: set[str] = set()  # those that stand for what an editor would ask
@@ -83,8 +79,7 @@ class Variables:
         """Text and references in turn, beginning and ending with text."""
         parts: list[str | _Reference] = []
         plain, end = "", 0
-        syntax = _SYNTAX.get(self._file.host)
-        for match in re.finditer(syntax, text, re.ASCII) if syntax else ():
+        for match in re.finditer(self._pattern, text, re.ASCII) if self._pattern else ():
             meaning = self._meaning(match)
             plain, end = plain + text[end : match.start()], match.end()
             if isinstance(meaning, str):

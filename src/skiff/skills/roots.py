@@ -1,74 +1,65 @@
-"""The folders that agent hosts keep skills in."""
+"""The folders that skills are looked for in."""
 
 from __future__ import annotations
 
 import os
 
+from skiff.hosts import known
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Final
+
     from skiff.base.context import Context
 
-    # The folder, its host, and for a project's folder the project, which links must not lead out of.
-    Root = tuple[str, str, str]
-
-# In order of precedence, lowest first.
-_PROJECT_FOLDERS = (
-    (".windsurf", "windsurf"),
-    (".opencode", "opencode"),
-    (".gemini", "gemini"),
-    (".github", "vscode"),
-    (".cursor", "cursor"),
-    (".codex", "codex"),
-    (".claude", "claude-code"),
-    (".agents", "agents"),
-)
+# The owners of roots that are no host's: the folder that most hosts share, skiff's own, and those that the user names.
+SHARED, OWN, CUSTOM = "agents", "skiff", "custom"
+_SHARED_FOLDER = ".agents/skills"
 
 
-def claude_home(ctx: Context) -> str:
-    return ctx.path(ctx.env["CLAUDE_CONFIG_DIR"]) if ctx.env.get("CLAUDE_CONFIG_DIR") else f"{ctx.home}/.claude"
+class Root:
+    __slots__ = ("folder", "host", "project", "plugin")
+
+    def __init__(self, folder: str, host: str, project: str = "", plugin: str = "") -> None:
+        self.folder: Final = folder
+        self.host: Final = host  # a host's name, SHARED, OWN or CUSTOM
+        # The project's or the plugin's folder: what someone other than the user may have written.
+        self.project: Final = project
+        self.plugin: Final = plugin
 
 
-def codex_home(ctx: Context) -> str:
-    return ctx.path(ctx.env["CODEX_HOME"]) if ctx.env.get("CODEX_HOME") else f"{ctx.home}/.codex"
+def _of_user(ctx: Context, hosts: list[known.Host]) -> list[Root]:
+    invalid = "" if ctx.env.get("XDG_CONFIG_HOME", "").startswith("/") else "XDG_CONFIG_HOME"
+    places = [(host.system_skills, host.name) for host in hosts] + [(host.user_skills, host.name) for host in hosts]
+    folders = [(known.resolve(ctx, place, ignoring=invalid), name) for place, name in places if place]
+    folders += [(f"{ctx.home}/{_SHARED_FOLDER}", SHARED), (f"{ctx.config_dir}/skills", OWN)]
+    return [Root(folder, name) for folder, name in folders if os.access(folder, os.F_OK)]
 
 
-def _user_folders(ctx: Context) -> list[tuple[str, str]]:
-    home, xdg = ctx.home, ctx.env.get("XDG_CONFIG_HOME", "")
-    return [
-        ("/etc/codex", "codex"),
-        (f"{home}/.hermes", "hermes"),
-        (f"{home}/.codeium/windsurf", "windsurf"),
-        (f"{xdg if xdg.startswith('/') else home + '/.config'}/opencode", "opencode"),
-        (f"{home}/.gemini", "gemini"),
-        (f"{home}/.copilot", "vscode"),
-        (f"{home}/.cursor", "cursor"),
-        (codex_home(ctx), "codex"),
-        (claude_home(ctx), "claude-code"),
-        (f"{home}/.agents", "agents"),
-        (ctx.config_dir, "skiff"),
-    ]
-
-
-def _project_folders(ctx: Context, project: str) -> list[str]:
-    """From the project's top down to the caller's folder."""
-    folders = [ctx.cwd]
-    while len(folders[-1]) > len(project):
-        folders.append(os.path.dirname(folders[-1]))
-    return folders[::-1]
+def _of_project(ctx: Context, hosts: list[known.Host], folders: list[str]) -> list[Root]:
+    places = [*((host.project_skills, host.name) for host in hosts if host.project_skills), (_SHARED_FOLDER, SHARED)]
+    found = []
+    for folder in folders:
+        bound = folder if folders[0] == ctx.home else folders[0]  # a dotfiles repository does not open up all of home
+        for place, name in places:
+            if os.access(path := f"{folder.rstrip('/')}/{place}", os.F_OK):
+                found.append(Root(path, name, bound))
+    return found
 
 
 def standard(ctx: Context) -> tuple[list[Root], str]:
-    """The roots that exist and need no file read to be known; and a key for all that the full list depends on."""
-    settings = [ctx.home, ctx.config_dir, claude_home(ctx), codex_home(ctx)]
+    """The roots that exist and need no file read to be known; and a key for all that the full list depends on.
+
+    The lowest precedence comes first.
+    """
+    homes = {host: known.resolve(ctx, host.home) for host in known.HOSTS if host.home}
+    key = [ctx.home, ctx.config_dir, *homes.values()]
     if chosen := ctx.env.get("SKIFF_SKILLS_PATH"):
-        found = [(ctx.path(folder), "custom", "") for folder in chosen.split(":") if folder]
-        return found, "\0".join([*settings, "chosen", *(root[0] for root in found)])
-    project = ctx.project()
-    candidates = [(f"{folder}/skills", host, "") for folder, host in _user_folders(ctx)]
-    for folder in _project_folders(ctx, project):
-        bound = folder if project == ctx.home else project  # a dotfiles repository does not open up the whole home
-        candidates += [(f"{folder.rstrip('/')}/{name}/skills", host, bound) for name, host in _PROJECT_FOLDERS]
-    found = [root for root in candidates if os.access(root[0], os.F_OK)]
-    if os.access(f"{settings[2]}/plugins/installed_plugins.json", os.F_OK):  # each project may enable its own
-        settings += [project, ctx.cwd if os.access(f"{ctx.cwd}/.claude", os.F_OK) else ""]
-    return found, "\0".join([*settings, *(part for root in found for part in root)])
+        found = [Root(ctx.path(folder), CUSTOM) for folder in chosen.split(":") if folder]
+        return found, "\0".join([*key, "chosen", *(root.folder for root in found)])
+    hosts, folders = sorted(known.HOSTS, key=lambda host: host.precedence), ctx.project_folders()
+    found = _of_user(ctx, hosts) + _of_project(ctx, hosts, folders)
+    for host, home in homes.items():
+        if host.plugin_list and os.access(f"{home}/{host.plugin_list}", os.F_OK):  # each project may enable its own
+            key += [folders[0], ctx.cwd if os.access(f"{ctx.cwd}/{host.project_settings}", os.F_OK) else ""]
+    return found, "\0".join([*key, *(part for root in found for part in (root.folder, root.host, root.project))])

@@ -12,23 +12,20 @@ from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from skiff.base.errors import SkiffError
+from skiff.hosts import known
+from skiff.hosts.rules import rules_of
 from skiff.search import indexing
 from skiff.search.database import CATALOG_BITS, as_key, pack, unpack
-from skiff.skills import configured, opt_outs, skill_file
+from skiff.skills import opt_outs, skill_file
 from skiff.skills.library import UNSETTLED, may_exist, sidecar
+from skiff.skills.own_config import configured_folders
+from skiff.skills.roots import CUSTOM, Root
 from skiff.skills.walking import Findings, settled_stamp
 
 if TYPE_CHECKING:
     from skiff.skills.library import View
 
 _MOST_VIEWS = 40
-
-
-class _Root(NamedTuple):
-    folder: str
-    host: str
-    project: str = ""  # or the plugin's folder: what someone other than the user may have written
-    plugin: str = ""
 
 
 class _File(NamedTuple):
@@ -46,7 +43,7 @@ class _File(NamedTuple):
 class _Found(NamedTuple):
     id: int
     file: _File
-    root: _Root
+    root: Root
     opted_out: bool
 
 
@@ -58,6 +55,7 @@ class _Scan:
     def __init__(self, view: View, force: bool) -> None:
         self.view, self.db, self.ctx = view, view.db, view.ctx
         self.force = force
+        self.hosts = [rules_of(self.ctx, host) for host in known.HOSTS]
         self.findings = Findings()
         self.stamps: dict[str, int] = {}
         self.sidecars: dict[str, int] = {}
@@ -69,20 +67,22 @@ class _Scan:
         self.files_read = 0
         self.outdated: list[int] = []  # the ids of files that have changed or gone
 
-    def roots(self) -> list[_Root]:
+    def roots(self) -> list[Root]:
         """Lowest precedence first."""
-        standard = [_Root(*root) for root in self.view.roots]
-        own = [_Root(folder, "custom") for folder in configured.own_roots(self.ctx, self.findings)]
+        standard = self.view.roots
+        own = [Root(folder, CUSTOM) for folder in configured_folders(self.ctx, self.findings)]
         if self.ctx.env.get("SKIFF_SKILLS_PATH"):
             return standard
         plugins = []
-        for folder, name in configured.plugin_roots(self.ctx, self.findings):
-            self.findings.watch(folder)
-            plugins += [_Root(folder, "claude-code", os.path.dirname(folder), name)] if os.path.isdir(folder) else []
+        for rules in self.hosts:
+            for plugin in rules.plugins(self.findings):
+                self.findings.watch(plugin.skills)
+                if os.path.isdir(plugin.skills):
+                    plugins.append(Root(plugin.skills, rules.host.name, os.path.dirname(plugin.skills), plugin.name))
         users = [root for root in standard if not root.project]
         # In the home folder, the user's roots would otherwise count as a project's too.
-        known = {os.path.realpath(root.folder) for root in users}
-        projects = [root for root in standard if root.project and os.path.realpath(root.folder) not in known]
+        taken = {os.path.realpath(root.folder) for root in users}
+        projects = [root for root in standard if root.project and os.path.realpath(root.folder) not in taken]
         return [*plugins, *users, *own, *projects]
 
     def read(self, id: int, path: str, plugin: str) -> _File:
@@ -145,9 +145,9 @@ class _Scan:
         verdicts = [self.sidecar_opts_out(each) for each in beside]
         return any(verdicts)
 
-    def collect(self, roots: list[_Root]) -> dict[str, list[_Found]]:
+    def collect(self, roots: list[Root]) -> dict[str, list[_Found]]:
         """The files that claim each name, the one that wins last."""
-        disabled = configured.disabled_in_codex(self.ctx, self.findings)
+        disabled = {alias for rules in self.hosts for alias in rules.disabled_skills(self.findings)}
         claims: dict[str, list[_Found]] = {}
         for root in roots:
             for path in reversed(self.findings.walk(root.folder, root.project)):
@@ -191,7 +191,7 @@ class _Scan:
             (len(offered), sorted(self.findings.skipped.items()), shadowed),
             indexing.vocabulary([f"{file.name} {file.description} {file.tags}" for _, file, _, _ in offered]),
             (self.stamps, self.sidecars),
-            (skills, [root[:2] for root in roots]),
+            (skills, [(root.folder, root.host) for root in roots]),
         )
         self.db.execute("REPLACE INTO views VALUES (?, ?, ?, ?, ?, ?, ?)", self.view.key, began, *map(pack, row))
 

@@ -1,0 +1,173 @@
+"""Every agent host that skiff knows, as plain data. No other module tells hosts apart by name.
+
+A user's place starts with `/`, with `~`, or with `${VARIABLE:-DEFAULT}` as in a shell. A project's place is relative to
+each folder from the project's top down to the caller's.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Final, Literal
+
+    from skiff.base.context import Context
+
+    # How a host's files write variables. `hosts.variables` has the pattern of each.
+    Syntax = Literal["${NAME}", "$NAME", "${env:NAME}", "${file:PATH}", "{env:NAME}"]
+
+USUAL_LAYOUT = "mcpServers"
+
+
+class Host:
+    def __init__(
+        self,
+        name: str,
+        *,
+        user_servers: tuple[str, ...] = (),
+        project_servers: tuple[str, ...] = (),
+        own_file_name: str = "",
+        layout: str = USUAL_LAYOUT,
+        variables: tuple[Syntax, ...] = (),
+        falls_back_to_sse: bool = False,
+        timeout_is_for_starting: bool = False,
+        system_skills: str = "",
+        user_skills: str = "",
+        project_skills: str = "",
+        precedence: int = 0,
+        reads_shared_skills: bool = True,
+        rules: str = "",
+        home: str = "",
+        plugin_list: str = "",
+        project_settings: str = "",
+    ) -> None:
+        self.name: Final = name
+        self.user_servers: Final = user_servers  # the files that list its servers
+        self.project_servers: Final = project_servers
+        self.own_file_name: Final = own_file_name  # a file of this name is this host's, wherever it is
+        self.layout: Final = layout  # the key that the servers are under
+        self.variables: Final = variables
+        self.falls_back_to_sse: Final = falls_back_to_sse  # so its `http` does not rule SSE out
+        self.timeout_is_for_starting: Final = timeout_is_for_starting  # its `timeout` does not limit a call
+        self.system_skills: Final = system_skills  # these give way to any host's user skills
+        self.user_skills: Final = user_skills
+        self.project_skills: Final = project_skills
+        self.precedence: Final = precedence  # of two hosts' skills with one name, the higher wins
+        self.reads_shared_skills: Final = reads_shared_skills  # those in .agents/skills
+        self.rules: Final = rules  # `module:Class` in this package, for what needs code; see `rules.Rules`
+        self.home: Final = home  # the folder of the user's settings that those rules read
+        self.plugin_list: Final = plugin_list  # in `home`; while it exists, the skills depend on `project_settings`
+        self.project_settings: Final = project_settings  # the folder of a project's settings
+
+
+_CONFIG = "${XDG_CONFIG_HOME:-~/.config}"
+_MAC_CONFIG = "~/Library/Application Support"
+
+# Servers are imported in this order, so of two with one name the earlier keeps it.
+HOSTS = (
+    Host(
+        "claude-code",
+        user_servers=("${CLAUDE_CONFIG_DIR:-~}/.claude.json",),
+        project_servers=(".mcp.json",),
+        own_file_name=".claude.json",
+        variables=("${NAME}",),
+        user_skills="${CLAUDE_CONFIG_DIR:-~/.claude}/skills",
+        project_skills=".claude/skills",
+        precedence=80,
+        reads_shared_skills=False,
+        rules="claude_code:ClaudeCode",
+        home="${CLAUDE_CONFIG_DIR:-~/.claude}",
+        plugin_list="plugins/installed_plugins.json",
+        project_settings=".claude",
+    ),
+    Host(
+        "claude-desktop",
+        user_servers=(
+            f"{_MAC_CONFIG}/Claude/claude_desktop_config.json",
+            f"{_CONFIG}/Claude/claude_desktop_config.json",
+        ),
+        own_file_name="claude_desktop_config.json",
+        reads_shared_skills=False,
+    ),
+    Host(
+        "cursor",
+        user_servers=("~/.cursor/mcp.json",),
+        project_servers=(".cursor/mcp.json",),
+        variables=("${env:NAME}",),
+        user_skills="~/.cursor/skills",
+        project_skills=".cursor/skills",
+        precedence=60,
+    ),
+    Host(
+        "codex",
+        user_servers=("${CODEX_HOME:-~/.codex}/config.toml",),
+        project_servers=(".codex/config.toml",),
+        layout="mcp_servers",
+        system_skills="/etc/codex/skills",
+        user_skills="${CODEX_HOME:-~/.codex}/skills",
+        project_skills=".codex/skills",
+        precedence=70,
+        rules="codex:Codex",
+        home="${CODEX_HOME:-~/.codex}",
+    ),
+    Host(
+        "vscode",
+        user_servers=(f"{_MAC_CONFIG}/Code/User/mcp.json", f"{_CONFIG}/Code/User/mcp.json"),
+        project_servers=(".vscode/mcp.json",),
+        layout="servers",
+        variables=("${env:NAME}",),
+        falls_back_to_sse=True,
+        user_skills="~/.copilot/skills",
+        project_skills=".github/skills",
+        precedence=50,
+    ),
+    Host(
+        "gemini",
+        user_servers=("${GEMINI_CLI_HOME:-~}/.gemini/settings.json",),
+        project_servers=(".gemini/settings.json",),
+        variables=("${NAME}", "$NAME"),
+        user_skills="~/.gemini/skills",
+        project_skills=".gemini/skills",
+        precedence=40,
+        rules="gemini:Gemini",
+        home="${GEMINI_CLI_HOME:-~}/.gemini",
+    ),
+    Host(
+        "opencode",
+        user_servers=(f"{_CONFIG}/opencode/opencode.json", f"{_CONFIG}/opencode/opencode.jsonc"),
+        project_servers=(".opencode/opencode.json", ".opencode/opencode.jsonc", "opencode.json", "opencode.jsonc"),
+        layout="mcp",
+        variables=("{env:NAME}",),
+        timeout_is_for_starting=True,
+        user_skills=f"{_CONFIG}/opencode/skills",
+        project_skills=".opencode/skills",
+        precedence=30,
+        rules="opencode:OpenCode",
+    ),
+    Host(
+        "windsurf",
+        user_servers=("~/.codeium/windsurf/mcp_config.json", f"{_CONFIG}/devin/mcp_config.json"),
+        variables=("${env:NAME}", "${file:PATH}"),
+        user_skills="~/.codeium/windsurf/skills",
+        project_skills=".windsurf/skills",
+        precedence=20,
+    ),
+    Host("hermes", user_skills="~/.hermes/skills", precedence=10),
+)
+IMPORTABLE = tuple(host.name for host in HOSTS if host.user_servers or host.project_servers)
+_UNKNOWN = Host("", variables=("${env:NAME}", "${NAME}"))
+
+
+def named(name: str) -> Host:
+    """The host's record; for any other name, how a file of unknown origin is read."""
+    return next((host for host in HOSTS if host.name == name), _UNKNOWN)
+
+
+def resolve(ctx: Context, place: str, *, ignoring: str = "") -> str:
+    """The path of a user's place. The variable that `ignoring` names counts as unset."""
+    if place.startswith("${"):
+        choice, _, rest = place[2:].partition("}")
+        variable, _, default = choice.partition(":-")
+        if variable != ignoring and ctx.env.get(variable):
+            return ctx.path(ctx.env[variable] + rest)
+        place = default + rest
+    return ctx.home + place[1:] if place.startswith("~") else place
