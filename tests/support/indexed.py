@@ -4,7 +4,7 @@ from skiff.base.context import Context
 from skiff.base.stores import SAVED_SOURCES
 from skiff.commands.query import query
 from skiff.operations.operation import Catalog, Operation
-from skiff.search import stored_catalogs
+from skiff.search import catalog_writer
 from skiff.search.database import with_index
 from skiff.skills.library import report
 from skiff.sources.source import fingerprint
@@ -50,7 +50,7 @@ class Home:
         return self.run(with_index, work)
 
     def store(self, key, operations, mark="", **traits):
-        return self.in_index(lambda db: stored_catalogs.replace(db, key, mark, Catalog(operations, **traits), ""))
+        return self.in_index(lambda db: catalog_writer.replace(db, key, mark, Catalog(operations, **traits), ""))
 
     def add_source(self, name, operations):
         """Save a source, with this catalog as if it had been fetched."""

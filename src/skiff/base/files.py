@@ -65,7 +65,7 @@ def stamp(path: str) -> tuple[int, ...]:
     """A value that changes whenever the file does; empty if there is no file."""
     try:
         status = os.stat(path)
-    except OSError:
+    except (OSError, ValueError):  # ValueError: no file can have such a name
         return ()
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 

@@ -35,6 +35,19 @@ def first_sentence(text: str) -> str:
     return paragraph[: end + 1] if end > 0 else paragraph
 
 
+def camel_parts(word: str, *, cautious: bool = False) -> list[str]:
+    """`getHTTPStatus` gives get, HTTP and Status. If `cautious`, `IDs` and `v2API` stay whole."""
+    parts, start = [], 0
+    for at in range(1, len(word)):
+        if word[at].isupper():
+            follows_word = word[at - 1].islower() if cautious else not word[at - 1].isupper()
+            opens_word = word[at + 1 : at + 2].islower() and not (cautious and word[at + 1 :] == "s")
+            if follows_word or opens_word:
+                parts.append(word[start:at])
+                start = at
+    return [*parts, word[start:]]
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from skiff.base.text import camel_parts
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable
@@ -10,10 +12,7 @@ if TYPE_CHECKING:
 def kebab(name: str) -> str:
     """`readTextFile`, `read_text_file` and `read/text.file` all give `read-text-file`."""
     if not name.islower():
-        name = "".join(
-            f"-{letter}" if letter.isupper() and (not before.isupper() or after.islower()) else letter
-            for before, letter, after in zip(" " + name, name, name[1:] + " ", strict=False)
-        ).lower()
+        name = "-".join(camel_parts(name)).lower()
     return "-".join("".join([letter if letter.isalnum() else " " for letter in name]).split())
 
 

@@ -9,12 +9,14 @@ from skiff.operations.schemas import alternatives, fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Final
 
+    from skiff.base.json_types import Json
     from skiff.operations.operation import Operation, Schema
 
 _WORDS = {"string": "str", "integer": "int", "number": "num", "boolean": "bool", "null": "null"}
 _LINE_LENGTH = 170
+_LONGEST_LINE = 700  # however much is required
 _SHORT_TYPE = 48
 
 
@@ -35,7 +37,7 @@ def _object_text(operation: Operation, plain: Schema, depth: int, most: int) -> 
     return "{" + _joined(shown + names[most:], ", ", most) + "}"
 
 
-def _choices(operation: Operation, schema: Any, depth: int, most: int, lists: int = 3) -> list[str]:
+def _choices(operation: Operation, schema: Json, depth: int, most: int, lists: int = 3) -> list[str]:
     found = []
     for plain in alternatives(operation, schema)[: most + 1]:
         if plain.get("enum"):
@@ -56,12 +58,12 @@ def _choices(operation: Operation, schema: Any, depth: int, most: int, lists: in
     return [choice for choice in dict.fromkeys(found) if choice != "null"] or ["null" if found else "nothing"]
 
 
-def type_text(operation: Operation, schema: Any, depth: int, most: int) -> str:
+def type_text(operation: Operation, schema: Json, depth: int, most: int) -> str:
     """A type with objects opened `depth` levels down, and `most` fields or choices shown of each."""
     return _joined(_choices(operation, schema, depth, most), "|", most)
 
 
-def fitted_type(operation: Operation, schema: Any, length: int) -> str:
+def fitted_type(operation: Operation, schema: Json, length: int) -> str:
     """The most detailed form of a type that fits in `length` characters, else the barest."""
     text = type_text(operation, schema, 0, 3)
     if "…" in text or "+" in text:
@@ -75,16 +77,32 @@ def fitted_type(operation: Operation, schema: Any, length: int) -> str:
     return text
 
 
-def signature(operation: Operation, length: int = _LINE_LENGTH) -> str:
+class Signature:
     """All required parameters, then the optional ones that fit in `length`, then a count of the rest."""
-    properties, required = fields(operation, operation.schema)
-    parts: list[str] = []
-    for name in sorted(properties, key=lambda name: name not in required):
-        kind = fitted_type(operation, properties[name], _SHORT_TYPE * (2 if name in required else 1))
-        part = f"{name}{'' if name in required else '?'}: {kind}"
-        length -= len(part) + 2
-        if length < 0 and name not in required:
-            parts.append(f"+{len(properties) - len(parts)} more")
-            break
-        parts.append(part)
-    return one_line(f"({', '.join(parts)})", 700)
+
+    def __init__(self, operation: Operation, length: int = _LINE_LENGTH) -> None:
+        properties, required = fields(operation, operation.schema)
+        parts: list[str] = []
+        for name in sorted(properties, key=lambda name: name not in required):
+            kind = fitted_type(operation, properties[name], _SHORT_TYPE * (2 if name in required else 1))
+            part = f"{name}{'' if name in required else '?'}: {kind}"
+            length -= len(part) + 2
+            if length < 0 and name not in required:
+                break
+            parts.append(part)
+        self._parts = parts
+        self._required = sum(name in required for name in properties)
+        self.hidden: Final = len(properties) - len(parts)
+        self.text: Final = _line([*parts, f"+{self.hidden} more"] if self.hidden else parts)
+
+    def cuts(self) -> tuple[int, ...]:
+        """Where in `text` each optional parameter starts."""
+        return tuple(len(_line([*self._parts[:at], ""])) - len(")") for at in range(self._required, len(self._parts)))
+
+
+def _line(parts: list[str]) -> str:
+    return one_line(f"({', '.join(parts)})", _LONGEST_LINE)
+
+
+def signature(operation: Operation, length: int = _LINE_LENGTH) -> str:
+    return Signature(operation, length).text

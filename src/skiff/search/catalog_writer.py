@@ -4,21 +4,16 @@ from __future__ import annotations
 
 import time
 
+from skiff.base.json_types import Json
 from skiff.base.text import digest, first_sentence
 from skiff.operations.names import kebab
-from skiff.operations.operation import Operation
+from skiff.operations.operation import Catalog, Operation
 from skiff.operations.schemas import fields
-from skiff.operations.signature import signature
+from skiff.operations.signature import Signature
 from skiff.search import indexing
-from skiff.search.database import as_key, pack
-from skiff.search.stored_catalogs import DEFINITION, NAMES, SPELLING, VOCABULARY, StoredCatalog, id_range
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from skiff.operations.operation import Catalog
-    from skiff.search.database import Database
+from skiff.search.database import DEFINITION, NAMES, SPELLING, VOCABULARY, Database, as_key, pack
+from skiff.search.items import ToolEntry
+from skiff.search.stored_catalogs import StoredCatalog, id_range, pack_about, pack_operation
 
 _UNSAVED_SECONDS = 7 * 24 * 3600
 _MOST_UNSAVED = 20
@@ -38,7 +33,7 @@ def _parameter_text(operation: Operation) -> str:
     return " ".join(parts)
 
 
-def _field_names(operation: Operation, schema: Any, depth: int) -> list[str]:
+def _field_names(operation: Operation, schema: Json, depth: int) -> list[str]:
     if not depth or not isinstance(schema, dict):
         return []
     result = Operation("", "", operation.facts["outputSchema"], definition=operation.definition)
@@ -77,7 +72,7 @@ def remove(db: Database, key: str) -> None:
         db.write(drop_all)
 
 
-def expire(db: Database) -> None:
+def _expire(db: Database) -> None:
     """Drop the catalogs of unsaved sources that are old, or too many. Call it inside `db.write`."""
     rows = db.execute("SELECT id, fetched FROM catalogs WHERE substr(key, 1, 1) != ? ORDER BY fetched DESC", b"@")
     for newer, (catalog, fetched) in enumerate(rows.fetchall()):
@@ -98,23 +93,26 @@ def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, owner: s
     places = [2 * at + bool(op.read_only) for at, op in enumerate(operations)]
     for at, op in zip(places, operations, strict=True):
         op.definition = catalog.definitions.get
-        entry = op.name, signature(op), op.description
-        returned = op.returns or " ".join(_field_names(op, op.facts.get("outputSchema"), 2))
-        details = f"{_parameter_text(op)} {source_title}"
-        batch.add(at, entry, op.name, op.description, f"{op.keywords} {source_name}", details, returned)
-        if op.facts.get("deprecated"):
-            batch.deprecated.add(at)
+        signature = Signature(op)
+        batch.add(
+            at,
+            ToolEntry(op.name, op.description, signature.text, signature.cuts(), signature.hidden),
+            description=op.description,
+            keywords=f"{op.keywords} {source_name}",
+            details=f"{_parameter_text(op)} {source_title}",
+            returned=op.returns or " ".join(_field_names(op, op.facts.get("outputSchema"), 2)),
+            deprecated=bool(op.facts.get("deprecated")),
+        )
         prominent += op.name, first_sentence(op.description), op.keywords
-        rows.append(pack((op.name, op.description, op.schema, op.read_only, op.keywords, op.facts, op.invoke)))
+        rows.append(pack_operation(op))
         spellings.setdefault(kebab(op.name), []).append(at)
     spellings |= {op.name: [at] for at, op in zip(places, operations, strict=True)}
     vocabulary = indexing.vocabulary(prominent)
     parts = [(NAMES, b"", pack([op.name for op in operations])), (VOCABULARY, b"", pack(vocabulary))]
     parts += [(DEFINITION, as_key(name), pack(value)) for name, value in catalog.definitions.items()]
     parts += [(SPELLING, as_key(spelling), pack(found)) for spelling, found in spellings.items()]
-    outline = folder and digest([(op.name, op.schema) for op in operations])
-    about = pack((catalog.description, catalog.state, catalog.files, catalog.ttl, owner, outline))
-    row = time.time(), 0, len(operations), about
+    tools_digest = digest([(op.name, op.schema) for op in operations]) if folder else ""
+    row = time.time(), 0, len(operations), pack_about(catalog, owner, tools_digest)
 
     def write() -> int:
         if id := _id(db, key):
@@ -122,7 +120,7 @@ def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, owner: s
         db.execute("REPLACE INTO catalogs VALUES (?, ?, ?, ?, ?, ?, ?)", id or None, as_key(key), fingerprint, *row)
         id = _id(db, key)
         first = id_range(id)[0]
-        expire(db)
+        _expire(db)
         for old in _folders(db, name)[_MOST_FOLDERS:]:
             _drop(db, old)
         db.execute_many(f"INSERT INTO operations VALUES (? + {first}, ?)", list(zip(places, rows, strict=True)))

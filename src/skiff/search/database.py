@@ -11,17 +11,20 @@ from skiff.base.deadline import USUAL_SECONDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from typing import Any, TypeVar
 
     from skiff.base.context import Context
 
     T = TypeVar("T")
+    SqlValue = int | float | str | bytes | None
 
-FILENAME = "index-9.db"  # the number changes with the tables, and with how text becomes terms
+FILENAME = "index-10.db"  # the number changes with the tables, and with how text becomes terms
 # A skill's id is small. A tool's is its catalog's id, followed by this many bits for its place in the catalog,
 # the last of which is set if it is read-only.
 CATALOG_BITS = 24
+# The kinds of row in `parts`: a catalog's names in order, its words, its shared schemas, and the ids of each spelling.
+NAMES, VOCABULARY, DEFINITION, SPELLING = range(4)
 _ATTEMPTS = 5
 # The last connection, by path and inode. It holds no lock, and saves the next command of a server half its time.
 _idle: dict[tuple[str, int], _sqlite3.Connection] = {}
@@ -86,15 +89,18 @@ class Database:
                 pass
         from skiff.search import recovery
 
-        return recovery.prepare(self)
+        try:
+            return recovery.prepare(self)
+        except OSError:  # the cache was deleted at this very moment
+            raise SupersededError from None
 
-    def execute(self, sql: str, *values: Any) -> _sqlite3.Cursor:
+    def execute(self, sql: str, *values: SqlValue) -> _sqlite3.Cursor:
         return (self.connection or self._open()).execute(sql, values)
 
-    def execute_many(self, sql: str, rows: list[Any]) -> None:
+    def execute_many(self, sql: str, rows: Sequence[tuple[SqlValue, ...]]) -> None:
         (self.connection or self._open()).executemany(sql, rows)
 
-    def value(self, sql: str, *values: Any) -> Any:
+    def value(self, sql: str, *values: SqlValue) -> Any:
         """The first column of the first row; None if there is no row."""
         rows = self.execute(sql, *values).fetchall()
         return rows[0][0] if rows else None
@@ -113,8 +119,6 @@ class Database:
 
     def write(self, work: Callable[[], T]) -> T:
         """Run a change, whole or not at all. It is run again on a copy if the index cannot be written."""
-        from skiff.search import recovery
-
         while True:
             try:
                 # Readers are locked out only while changes reach the file, so those wait in memory until the end.
@@ -122,8 +126,15 @@ class Database:
                 self.execute("PRAGMA synchronous = OFF")
                 return self._transaction("BEGIN IMMEDIATE", work)
             except _sqlite3.OperationalError as error:
+                from skiff.search import recovery
+
                 if not recovery.move_aside(self, error):
                     raise
+
+    def verify(self) -> None:
+        """Look for damage that no command has run into yet."""
+        if (verdict := self.value("PRAGMA quick_check")) != "ok":
+            raise DamagedError(verdict)
 
     def disconnect(self) -> None:
         if self.connection:

@@ -6,17 +6,13 @@ import re
 from collections import Counter
 from itertools import chain
 from math import log
+from typing import NamedTuple
 
 from skiff.base.text import first_sentence
 from skiff.search import words
-from skiff.search.database import pack
+from skiff.search.database import Database
+from skiff.search.items import Outline, SkillEntry, ToolEntry
 from skiff.search.postings import LEVEL_STEP, LEVELS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from skiff.search.database import Database
 
 # BM25F: each field's weight, how much its length counts, and its usual length in terms. Fixed lengths, rather than
 # a collection's averages, keep skills and tools on one scale and let one item be indexed without the others.
@@ -68,14 +64,25 @@ def _without_disclaimers(description: str) -> tuple[str, str]:
     return " ".join([first, *(sentence for sentence in rest if sentence not in disclaimers)]), " ".join(disclaimers)
 
 
+class _Item(NamedTuple):
+    """An item that waits for the rest of its batch, on which its terms' shares depend."""
+
+    id: int
+    entry: SkillEntry | ToolEntry
+    name: list[str]  # these three are terms
+    summary: list[str]
+    rest: list[str]
+    spelt: str
+    standing: float
+
+
 class Batch:
     """Items that are stored together: a whole catalog, or the skills that have changed."""
 
     def __init__(self, *, is_catalog: bool) -> None:
-        self.deprecated: set[int] = set()
         self._is_catalog = is_catalog
         self._terms, self._levels = _Terms(), _Levels()
-        self._items: list[tuple[int, str, list[list[str]], str, bytes]] = []
+        self._items: list[_Item] = []
         self._tokens: list[tuple[int, str]] = []
         self._frequencies: Counter[str] = Counter()
 
@@ -83,14 +90,22 @@ class Batch:
         return list(chain.from_iterable(map(self._terms.__getitem__, words.split(text[:_LONGEST_FIELD]))))
 
     def add(
-        self, id: int, entry: Any, name: str, description: str, keywords: str, details: str, returned: str = ""
+        self,
+        id: int,
+        entry: SkillEntry | ToolEntry,
+        *,
+        description: str,
+        keywords: str,
+        details: str,
+        returned: str = "",
+        deprecated: bool = False,
     ) -> None:
-        """`entry` is what a hit gives back. `details` is a skill's body or a tool's parameters."""
+        """`details` is a skill's body or a tool's parameters."""
         description = _ADDRESS.sub("", description[:_LONGEST_FIELD])
         summary = first_sentence(description)
         description, disclaimers = _without_disclaimers(description)
         described, cut = self._read(description), min(len(self._read(summary)), _LONGEST_SUMMARY)
-        outline = [self._read(name), described[:cut], described[cut:]]
+        outline = self._read(entry.name), described[:cut], described[cut:]
         weights: dict[str, float] = {}
         for terms, (weight, lengthwise, usual) in (
             (self._read(f"{disclaimers} {details}"), _PARAMETERS if self._is_catalog else _BODY),
@@ -104,12 +119,12 @@ class Batch:
         if self._is_catalog:
             self._frequencies.update(weights.keys())
         # Stop words are kept for the query that has nothing else.
-        runs = words.split(f"{name} {summary}")
+        runs = words.split(f"{entry.name} {summary}")
         weights |= {run.decode().lower(): 1.0 for run in runs if not self._terms[run] and run.isalpha()}
         levels = map(self._levels.__getitem__, weights.values())
         self._tokens.append((id, "".join(chain.from_iterable(zip(weights, levels, strict=True)))))
         spelt = " ".join([word for run in runs for word in self._terms.words[run]])
-        self._items.append((id, words.plain_name(name), outline, spelt, pack(entry)))
+        self._items.append(_Item(id, entry, *outline, spelt, _DEPRECATED if deprecated else 1))
 
     def _shares(self, name: list[str], summary: list[str]) -> dict[str, float]:
         """How much of what the item is each term says. Within a catalog, a term that most tools have says little."""
@@ -125,11 +140,15 @@ class Batch:
     def store(self, db: Database, offset: int = 0) -> None:
         """`offset` is added to each id."""
         rows = []
-        for id, plain_name, (name, summary, rest), spelt, entry in self._items:
-            title = f" {' '.join(name)} | {' '.join(summary)} "
-            standing = _DEPRECATED if id in self.deprecated else 1
-            outline = title, f" {' '.join(rest[:200])} ", f" {spelt} ", self._shares(name, summary), standing
-            rows.append((id + offset, plain_name, pack(outline), entry))
+        for item in self._items:
+            outline = Outline(
+                title=f" {' '.join(item.name)} | {' '.join(item.summary)} ",
+                description=f" {' '.join(item.rest[:200])} ",
+                spelt=f" {item.spelt} ",
+                shares=self._shares(item.name, item.summary),
+                standing=item.standing,
+            )
+            rows.append((item.id + offset, words.plain_name(item.entry.name), outline.packed(), item.entry.packed()))
         db.execute_many("INSERT INTO items VALUES (?, ?, ?, ?)", rows)
         db.execute_many(f"INSERT INTO terms (rowid, tokens) VALUES (? + {offset}, ?)", sorted(self._tokens))
         if len(self._items) >= _MANY_ITEMS:  # a lookup visits every segment, and this leaves one

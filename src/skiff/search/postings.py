@@ -7,6 +7,7 @@ from skiff.search.database import CATALOG_BITS
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Final
 
     from skiff.search.database import Database
 
@@ -21,28 +22,32 @@ _TERMS_AT_ONCE = 400
 
 
 def _log(number: float) -> float:
-    """Right to six places, without loading the math library."""
+    """Right to six places. `math` is a shared library in the frozen build, and loading it costs a query 0.2 ms."""
     return float(number**1e-8 - 1) * 1e8
 
 
 class Scope:
     """The items that a search may see."""
 
-    def __init__(self) -> None:
-        self.skills = b""  # 1 at each visible skill's id, counting from 1
-        self.skill_words: Callable[[], str] = str  # their vocabulary, read only when a word is not found
-        self.catalogs: dict[int, int] = {}  # id: number of tools
-        self.read_only = False  # only the tools that change nothing
-
-    @property
-    def size(self) -> int:
-        return self.skills.count(1) + sum(self.catalogs.values())
+    def __init__(
+        self,
+        catalogs: dict[int, int],
+        *,
+        skills: bytes = b"",
+        skill_words: Callable[[], str] = lambda: "",
+        read_only: bool = False,
+    ) -> None:
+        self.catalogs: Final = catalogs  # id: number of tools
+        self.skills: Final = skills  # 1 at each visible skill's id, counting from 1
+        self.skill_words: Final = skill_words  # their vocabulary, read only when a word is not found
+        self.read_only: Final = read_only  # only the tools that change nothing
+        self.size: Final = skills.count(1) + sum(catalogs.values())
 
     def holds(self, column: str) -> str:
         """An SQL condition on an id, with `skills` as its first parameter."""
         return (
             f"CASE WHEN {column} >> {CATALOG_BITS} THEN {column} >> {CATALOG_BITS} IN"
-            f" ({','.join(map(str, self.catalogs))}){f' AND {column} & 1' * self.read_only}"
+            f" ({','.join(map(str, self.catalogs))}){f' AND {column} & 1' if self.read_only else ''}"
             f" ELSE substr(?1, {column}, 1) = x'01' END"
         )
 

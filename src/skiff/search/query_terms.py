@@ -30,7 +30,7 @@ class Term:
         self.is_proper = False  # capitalised in the middle of a sentence
 
 
-class Question:
+class QueryTerms:
     def __init__(self, text: str) -> None:
         self.words: list[str] = []  # stop words too
         self.sequence: list[tuple[str, str]] = []  # each word that counts, and its term

@@ -8,14 +8,16 @@ from __future__ import annotations
 
 from skiff.search import thesaurus, words
 from skiff.search.database import CATALOG_BITS, DamagedError, unpack
+from skiff.search.items import Outline, entry_of
 from skiff.search.postings import LEVELS, NAMING, PROMINENT, Postings
-from skiff.search.query_terms import Question
+from skiff.search.query_terms import QueryTerms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Final
 
     from skiff.search.database import Database
+    from skiff.search.items import SkillEntry, ToolEntry
     from skiff.search.postings import Scope
 
 _CANDIDATES = 16
@@ -31,18 +33,18 @@ _WEAK = 0.6
 class Hit:
     __slots__ = ("id", "catalog", "score", "entry")
 
-    def __init__(self, id: int, score: float, entry: Any) -> None:
-        self.id = id
-        self.catalog = id >> CATALOG_BITS  # 0 for a skill
-        self.score = score
-        self.entry = entry
+    def __init__(self, id: int, score: float, entry: SkillEntry | ToolEntry) -> None:
+        self.id: Final = id
+        self.catalog: Final = id >> CATALOG_BITS  # 0 for a skill
+        self.score: Final = score
+        self.entry: Final = entry
 
 
 class _Search:
-    def __init__(self, db: Database, scope: Scope, question: Question) -> None:
-        self.db, self.scope, self.question = db, scope, question
+    def __init__(self, db: Database, scope: Scope, query: QueryTerms) -> None:
+        self.db, self.scope, self.query = db, scope, query
         self.postings = Postings(db, scope)
-        self.compounds = question.compounds()
+        self.compounds = query.compounds()
         self.scores: dict[str, float] = {}
         self.matches: dict[str, dict[str, float]] = {}  # each term's share of those
         self.worth: dict[str, float] = {}  # the most that each term could score
@@ -51,7 +53,7 @@ class _Search:
 
     def guesses(self, word: str, *, is_unknown: bool) -> list[str]:
         """In a long query, an odd word is more likely a name or an aside than a slip."""
-        is_short = len(self.question.terms) <= _SHORT_QUERY
+        is_short = len(self.query.terms) <= _SHORT_QUERY
         if len(word) < 3 or word.isdigit() or not (is_unknown or is_short):
             return []
         from skiff.search import spelling
@@ -63,7 +65,7 @@ class _Search:
 
     def stand_ins(self) -> dict[str, dict[str, float]]:
         """For each term, the others that may stand in for it. Reads the postings of them all."""
-        terms, compounds = self.question.terms, self.compounds
+        terms, compounds = self.query.terms, self.compounds
 
         def read() -> None:
             others = {other: _FAINTEST_STAND_IN for each in found.values() for other in each}
@@ -88,7 +90,7 @@ class _Search:
 
     def match(self, stem: str, stand_ins: dict[str, float], compounds: list[str]) -> None:
         """Credit each item with the best of the term and its stand-ins. No word of an item is counted twice."""
-        terms, rows, rarity = self.question.terms, self.postings.rows, self.postings.rarity
+        terms, rows, rarity = self.query.terms, self.postings.rows, self.postings.rarity
         credits = []
         for other, likeness in (stand_ins | {stem: 1}).items():
             if other == stem or not (other in terms or (other in self.covered and other not in compounds)):
@@ -110,40 +112,41 @@ class _Search:
                 self.scores[id] += _IMPLIED * weight * self.postings.rarity["search"] * (int(id) >> CATALOG_BITS > 0)
 
     def gather(self) -> None:
-        terms = self.question.terms
+        terms = self.query.terms
         for stem, stand_ins in self.stand_ins().items():
             self.match(stem, stand_ins, self.compounds.get(stem, []))
         # A name that the index does not know belongs to an API's data, and has to be looked up first.
         has_name = any(term.is_proper and not self.postings.rows[stem] for stem, term in terms.items())
-        if has_name and self.scope.catalogs and "search" not in terms and not self.question.changes_something:
+        if has_name and self.scope.catalogs and "search" not in terms and not self.query.changes_something:
             self.favour_searching()
 
     def judge(self, ids: list[str]) -> dict[int, tuple[float, float]]:
         """Each candidate's final score, and how far the query and the item account for one another."""
-        terms, worth, covered = [stem for _, stem in self.question.sequence], self.worth, self.covered
+        terms, worth, covered = [stem for _, stem in self.query.sequence], self.worth, self.covered
         neighbours = dict.fromkeys((terms[at], other) for at, other in enumerate(terms[1:]))
         pairs = [(f" {one} {other} ", min(worth[one], worth[other])) for one, other in neighbours if one != other]
-        found = [
-            (f" {self.question.terms[stem].word} ", worth[stem], each) for stem, each in self.matches.items() if each
-        ]
+        found = [(f" {self.query.terms[stem].word} ", worth[stem], each) for stem, each in self.matches.items() if each]
         total = sum(most for _, most, _ in found) or 1
-        directions = self.question.directions()
+        directions = self.query.directions()
         judged = {}
-        for id, outline in self.db.execute(f"SELECT id, outline FROM items WHERE id IN ({','.join(ids)})"):
-            title, description, spelt, shares, standing = unpack(outline)
+        for id, data in self.db.execute(f"SELECT id, outline FROM items WHERE id IN ({','.join(ids)})"):
+            item = Outline(*unpack(data))
             key, met = str(id), 0.0
             score = self.scores.get(key, 0)
             for word, most, matches in found:
                 if key in matches:
                     met += min(most, 5 * matches[key])
-                    score += _SAME_FORM * most * (word in spelt)
+                    score += _SAME_FORM * most * (word in item.spelt)
             for pair, most in pairs:
-                score += most * (_PAIR_IN_TITLE if pair in title else _PAIR_IN_DESCRIPTION * (pair in description))
+                if pair in item.title:
+                    score += most * _PAIR_IN_TITLE
+                elif pair in item.description:
+                    score += most * _PAIR_IN_DESCRIPTION
             for asked, opposite in directions:
-                score *= _OPPOSITE if opposite in spelt and asked not in spelt else 1
-            coverage = sum([shares[term] * covered[term] for term in shares if term in covered])
+                score *= _OPPOSITE if opposite in item.spelt and asked not in item.spelt else 1
+            coverage = sum([share * covered[term] for term, share in item.shares.items() if term in covered])
             judged[id] = (
-                score * standing * (1 + coverage) * (met / total) ** _COORDINATION,
+                score * item.standing * (1 + coverage) * (met / total) ** _COORDINATION,
                 coverage + met / sum(worth.values() or [1]),
             )
         if len(judged) != len(set(ids)):
@@ -153,7 +156,7 @@ class _Search:
 
 def rank(db: Database, scope: Scope, text: str, top: int) -> tuple[list[Hit], bool]:
     """The best items, and whether even the first is a weak match. Call it inside `db.read`."""
-    search = _Search(db, scope, Question(text))
+    search = _Search(db, scope, QueryTerms(text))
     search.gather()
     sql = f"SELECT id FROM items WHERE name = ?2 AND {scope.holds('id')}"
     named = [id for (id,) in db.execute(sql, scope.skills, words.plain_name(text))]
@@ -164,10 +167,12 @@ def rank(db: Database, scope: Scope, text: str, top: int) -> tuple[list[Hit], bo
     )
     best = sorted(judged, key=lambda id: (id not in named, -judged[id][0]))[: max(top, len(named))]
     entries = dict(db.execute(f"SELECT id, entry FROM items WHERE id IN ({','.join(map(str, best))})"))
-    hits = [Hit(id, judged[id][0], unpack(entries[id])) for id in best]
-    ceiling = max([1.0, *(hit.score for hit in hits)])
-    for hit in hits:
-        if hit.id in named:  # first, and the very spelling before any other
-            hit.score += ceiling * (2 if hit.entry[0] == text.strip() else 1)
-    hits.sort(key=lambda hit: (-hit.score, hit.entry[0]))
+    ceiling = max([1.0, *(judged[id][0] for id in best)])
+    hits = []
+    for id in best:
+        score, entry = judged[id][0], entry_of(id, entries[id])
+        if id in named:  # first, and the very spelling before any other
+            score += ceiling * (2 if entry.name == text.strip() else 1)
+        hits.append(Hit(id, score, entry))
+    hits.sort(key=lambda hit: (-hit.score, hit.entry.name))
     return hits[:top], not named and (not hits or judged[hits[0].id][1] < _WEAK)

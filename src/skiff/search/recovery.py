@@ -1,4 +1,7 @@
-"""The index's rare paths: making the file, replacing a damaged one, and doing without a writable cache."""
+"""The index's rare paths: making the file, replacing a damaged one, and doing without a writable cache.
+
+In a sandbox that forbids writing to the cache, every command comes this way, so the module is lean.
+"""
 
 from __future__ import annotations
 
@@ -9,11 +12,23 @@ import time
 from skiff.base import files
 from skiff.base.errors import SkiffError, TimedOutError
 from skiff.base.places import is_private
-from skiff.search.database import SupersededError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from skiff.search.database import Database
+    from typing import Protocol
+
+    class IndexFile(Protocol):
+        """The part of `database.Database` that says which file is in use."""
+
+        home: str
+        runtime: str
+        spare: str
+        path: str
+        inode: int
+
+        def connect(self, path: str) -> _sqlite3.Connection: ...
+        def disconnect(self) -> None: ...
+
 
 # Every open parses these, so they are few and plain. Blobs are packed values; see `database.pack`.
 _TABLES = (
@@ -66,7 +81,7 @@ def _can_write(path: str, attempts: int = 3) -> bool:
     return os.access(path, os.R_OK | os.W_OK) or not os.path.lexists(path)
 
 
-def _open(db: Database, path: str, copy_of: str = "") -> _sqlite3.Connection:
+def _open(db: IndexFile, path: str, copy_of: str = "") -> _sqlite3.Connection:
     """Connect to a file, making it if need be. Only SQLite may open it: any other close would drop its locks."""
     connection = db.connect(path)
     if not connection.execute("PRAGMA schema_version").fetchall()[0][0]:
@@ -96,7 +111,7 @@ def _copy(path: str, target: _sqlite3.Connection) -> None:
         pass
 
 
-def _open_spare(db: Database, *, copy: bool = True) -> _sqlite3.Connection:
+def _open_spare(db: IndexFile, copy_of: str = "") -> _sqlite3.Connection:
     """A copy in the runtime folder, which lasts until the real index changes; failing that, one in memory."""
     name = "-".join(map(str, files.stamp(db.home))) + ".db"
     try:
@@ -104,49 +119,48 @@ def _open_spare(db: Database, *, copy: bool = True) -> _sqlite3.Connection:
             for other in os.listdir(files.private_folder(db.spare)):
                 if not other.startswith(name):
                     files.remove(f"{db.spare}/{other}")
-            return _open(db, f"{db.spare}/{name}", db.home * copy)
+            return _open(db, f"{db.spare}/{name}", copy_of)
     except (OSError, _sqlite3.OperationalError):
         pass
-    return _open(db, _MEMORY, db.home * copy)
+    return _open(db, _MEMORY, copy_of)
 
 
-def prepare(db: Database) -> _sqlite3.Connection:
+def prepare(db: IndexFile) -> _sqlite3.Connection:
     """Connect, where there is no index yet or the cache was once found unwritable."""
     try:
         if db.path == db.home and _can_write(db.home):
             return _open(db, db.home)
-    except OSError:  # the cache was deleted at this very moment
-        raise SupersededError from None
     except _sqlite3.OperationalError as error:
         if not _is(error, *_UNWRITABLE) or not os.path.exists(db.home):
             raise
     finally:
         db.inode = _inode(db.path)
-    connection = _open_spare(db)
+    connection = _open_spare(db, db.home)
     db.inode = _inode(db.path)
     return connection
 
 
-def move_aside(db: Database, error: Exception) -> bool:
+def move_aside(db: IndexFile, error: Exception) -> bool:
     """After a failed write, carry on in a copy of the index. False if that would not help."""
     if not _is(error, *_UNWRITABLE) or db.path == _MEMORY or _inode(db.path) != db.inode:
         return False
     if db.path == db.home:
-        _open_spare(db)
+        _open_spare(db, db.home)
     else:
         _open(db, _MEMORY, db.path)
     db.inode = _inode(db.path)
     return True
 
 
-def recover(db: Database, error: Exception, *, last: bool) -> None:
+def recover(db: IndexFile, error: Exception, *, last: bool) -> None:
     """Make ready for another attempt, or raise."""
     db.disconnect()
     if _is(error, "SQLITE_BUSY"):
         raise TimedOutError(f"another command is still writing {db.path}", "try again when it has finished")
     if last:
         raise SkiffError(f"cannot use the index {db.path}: {error}", "it is only a cache, so it is safe to delete")
-    if isinstance(error, SupersededError) or _inode(db.path) != db.inode:  # someone else has replaced it already
+    # Only SQLite's errors mean damage, and someone else may have replaced the file already.
+    if not isinstance(error, _sqlite3.DatabaseError) or _inode(db.path) != db.inode:
         return
     try:
         if db.path != db.home or _can_write(db.home):
@@ -155,11 +169,5 @@ def recover(db: Database, error: Exception, *, last: bool) -> None:
             return
     except OSError:
         pass
-    _open_spare(db, copy=False)
+    _open_spare(db)
     db.inode = _inode(db.path)
-
-
-def verify(db: Database) -> None:
-    """Look for damage that no command has run into yet."""
-    if (verdict := db.value("PRAGMA quick_check")) != "ok":
-        raise _sqlite3.DatabaseError(verdict)

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from skiff.operations.names import distance
-from skiff.search.database import unpack
-from skiff.search.stored_catalogs import VOCABULARY
+from skiff.search.database import VOCABULARY, unpack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,48 +2,65 @@
 
 from __future__ import annotations
 
-from skiff.search.database import CATALOG_BITS, FAILURES, SupersededError, as_key, unpack
+from skiff.search.database import (
+    CATALOG_BITS,
+    DEFINITION,
+    FAILURES,
+    NAMES,
+    SPELLING,
+    SupersededError,
+    as_key,
+    pack,
+    unpack,
+)
+from skiff.search.items import ToolEntry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
+    from typing import Final
 
+    from skiff.base.json_types import Json, JsonObject
     from skiff.operations.operation import Catalog, Operation
     from skiff.search.database import Database
 
-# The kinds of row in `parts`: a catalog's names in order, its shared schemas, and the ids behind each spelling.
-NAMES, VOCABULARY, DEFINITION, SPELLING = range(4)
+    LookUp = Callable[[str], Json]  # a definition, by its name
+
+Entry = ToolEntry  # the only kind that a catalog has
 
 
 class StoredCatalog:
     """A stored catalog's own row. Its id outlasts a refetch, and is never given to another catalog."""
 
     def __init__(self, id: int, fetched: float, retry: float, count: int, about: bytes) -> None:
-        self.id = id
-        self.fetched = fetched
-        self.retry = retry
-        self.count = count
-        # For a definition that is followed after `with_index` has returned, should the index have failed by then.
-        self.look_up_again: Callable[[str], Any] | None = None
-        self.description: str
-        self.state: dict[str, Any]
-        self.files: dict[str, tuple[int, ...]]
-        self.ttl: float | None
-        self.owner: str  # the identity that it holds for; empty if it holds for anyone
-        self.outline: str  # a digest of its tools, where it is one folder's
-        self.description, self.state, self.files, self.ttl, self.owner, self.outline = unpack(about)
+        description, state, files, ttl, owner, tools_digest = unpack(about)
+        self.id: Final = id
+        self.fetched: Final = fetched
+        self.retry: Final = retry
+        self.count: Final = count
+        self.description: Final[str] = description
+        self.state: Final[JsonObject] = state
+        self.files: Final[dict[str, tuple[int, ...]]] = files
+        self.ttl: Final[float | None] = ttl
+        self.owner: Final[str] = owner  # the identity that it holds for; empty if it holds for anyone
+        self.tools_digest: Final[str] = tools_digest  # where it is one folder's
 
 
-class Entry:
-    """An operation as a listing shows it."""
+def pack_about(catalog: Catalog, owner: str, tools_digest: str) -> bytes:
+    return pack((catalog.description, catalog.state, catalog.files, catalog.ttl, owner, tools_digest))
 
-    __slots__ = ("name", "signature", "description")
 
-    def __init__(self, name: str, signature: str, description: str) -> None:
-        self.name = name
-        self.signature = signature
-        self.description = description
+def pack_operation(op: Operation) -> bytes:
+    return pack((op.name, op.description, op.schema, op.read_only, op.keywords, op.facts, op.invoke))
+
+
+def _unpack_operation(data: bytes, follow: LookUp) -> Operation:
+    from skiff.operations.operation import Operation
+
+    name, description, schema, read_only, keywords, facts, invoke = unpack(data)
+    return Operation(
+        name, description, schema, read_only=read_only, keywords=keywords, facts=facts, invoke=invoke, definition=follow
+    )
 
 
 def id_range(catalog: int) -> tuple[int, int]:
@@ -69,94 +86,76 @@ def find_for_folder(db: Database, key: str, folder: str, fingerprint: str) -> St
     others = [
         StoredCatalog(*row) for row in db.execute(sql, as_key(f"{key} "), as_key(f"{key}!"), fingerprint).fetchall()
     ]
-    return others[0] if len({held.outline for held in others}) == 1 else None
+    return others[0] if len({catalog.tools_digest for catalog in others}) == 1 else None
 
 
-def touch(db: Database, held: StoredCatalog, *, fetched: float, retry: float) -> None:
-    db.write(lambda: db.execute("UPDATE catalogs SET fetched = ?, retry = ? WHERE id = ?", fetched, retry, held.id))
+def touch(db: Database, catalog: StoredCatalog, *, fetched: float, retry: float) -> None:
+    db.write(lambda: db.execute("UPDATE catalogs SET fetched = ?, retry = ? WHERE id = ?", fetched, retry, catalog.id))
 
 
-def remove(db: Database, key: str) -> None:
-    from skiff.search import catalog_writer
-
-    catalog_writer.remove(db, key)
-
-
-def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, owner: str) -> StoredCatalog:
-    from skiff.search import catalog_writer
-
-    return catalog_writer.replace(db, key, fingerprint, catalog, owner)
-
-
-def _part(db: Database, held: StoredCatalog, kind: int, name: str = "") -> Any:
-    data = db.value("SELECT value FROM parts WHERE catalog = ? AND kind = ? AND name = ?", held.id, kind, as_key(name))
+def _part(db: Database, catalog: StoredCatalog, kind: int, name: str = "") -> Json:
+    sql = "SELECT value FROM parts WHERE catalog = ? AND kind = ? AND name = ?"
+    data = db.value(sql, catalog.id, kind, as_key(name))
     if data is None:
-        _check_present(db, held)
+        _check_present(db, catalog)
     return None if data is None else unpack(data)
 
 
-def _check_present(db: Database, held: StoredCatalog) -> None:
+def _check_present(db: Database, catalog: StoredCatalog) -> None:
     """Tells a catalog without the wanted rows from one that has just been removed."""
-    if not db.value("SELECT id FROM catalogs WHERE id = ?", held.id):
+    if not db.value("SELECT id FROM catalogs WHERE id = ?", catalog.id):
         raise SupersededError
 
 
-def names(db: Database, held: StoredCatalog) -> list[str]:
-    return list(_part(db, held, NAMES))
+def names(db: Database, catalog: StoredCatalog) -> list[str]:
+    return list(_part(db, catalog, NAMES))
 
 
-def entries(db: Database, held: StoredCatalog) -> list[Entry]:
-    rows = db.execute("SELECT entry FROM items WHERE id BETWEEN ? AND ?", *id_range(held.id)).fetchall()
+def entries(db: Database, catalog: StoredCatalog) -> list[ToolEntry]:
+    rows = db.execute("SELECT entry FROM items WHERE id BETWEEN ? AND ?", *id_range(catalog.id)).fetchall()
     if not rows:
-        _check_present(db, held)
-    return [Entry(*unpack(entry)) for (entry,) in rows]
+        _check_present(db, catalog)
+    return [ToolEntry(*unpack(entry)) for (entry,) in rows]
 
 
-def search(db: Database, held: StoredCatalog, text: str, top: int) -> list[Entry]:
+def search(db: Database, catalog: StoredCatalog, text: str, top: int) -> list[ToolEntry]:
     from skiff.search.postings import Scope
     from skiff.search.ranking import rank
 
-    scope = Scope()
-    scope.catalogs = {held.id: held.count}
-    hits, _ = db.read(lambda: rank(db, scope, text, top))
+    hits, _ = db.read(lambda: rank(db, Scope({catalog.id: catalog.count}), text, top))
     if not hits:
-        _check_present(db, held)
-    return [Entry(*hit.entry) for hit in hits]
+        _check_present(db, catalog)
+    return [hit.entry for hit in hits if isinstance(hit.entry, ToolEntry)]
 
 
-def definition(db: Database, held: StoredCatalog, name: str) -> Any:
-    return _part(db, held, DEFINITION, name)
+def definition(db: Database, catalog: StoredCatalog, name: str) -> Json:
+    return _part(db, catalog, DEFINITION, name)
 
 
-def _select(db: Database, held: StoredCatalog, spellings: list[str]) -> list[Operation]:
-    from skiff.operations.operation import Operation
+def operations(
+    db: Database, catalog: StoredCatalog, spellings: list[str], look_up_again: LookUp | None = None
+) -> list[Operation]:
+    """A definition may be followed after `with_index` has returned. If the index fails then, `look_up_again` serves."""
+    followed: JsonObject = {}
 
-    followed: dict[str, Any] = {}
-
-    def follow(name: str) -> Any:
+    def follow(name: str) -> Json:
         if name not in followed:
             try:
-                followed[name] = definition(db, held, name)
+                followed[name] = definition(db, catalog, name)
             except FAILURES:
-                if not held.look_up_again:
+                if not look_up_again:
                     raise
-                followed[name] = held.look_up_again(name)
+                followed[name] = look_up_again(name)
         return followed[name]
 
-    found = []
-    for spelling in spellings:
-        for place in _part(db, held, SPELLING, spelling) or ():
-            id = id_range(held.id)[0] + place
-            name, description, schema, *rest = unpack(db.value("SELECT value FROM operations WHERE id = ?", id))
-            traits = dict(zip(("read_only", "keywords", "facts", "invoke"), rest, strict=True))
-            found.append(Operation(name, description, schema, definition=follow, **traits))
-    return found
+    def select() -> list[Operation]:
+        first, _ = id_range(catalog.id)
+        ids = [first + place for spelling in spellings for place in _part(db, catalog, SPELLING, spelling) or ()]
+        return [_unpack_operation(db.value("SELECT value FROM operations WHERE id = ?", id), follow) for id in ids]
+
+    return db.read(select)
 
 
-def operations(db: Database, held: StoredCatalog, names: list[str]) -> list[Operation]:
-    return db.read(lambda: _select(db, held, names))
-
-
-def spelled(db: Database, held: StoredCatalog, name: str) -> list[Operation]:
+def spelled(db: Database, catalog: StoredCatalog, name: str, look_up_again: LookUp | None = None) -> list[Operation]:
     """The operation with this name, else each one whose kebab-case spelling it is."""
-    return operations(db, held, [name])
+    return operations(db, catalog, [name], look_up_again)

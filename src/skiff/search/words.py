@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from skiff.base.text import camel_parts
+
 _WORD_BYTES = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz+#"
 _SPACES = bytes(byte if byte > 127 or byte in _WORD_BYTES else 32 for byte in range(256))
 _LONGEST_WORD = 40
@@ -66,17 +68,6 @@ def _foreign_words(text: str) -> list[str]:
     return "".join(spaced).split()
 
 
-def _humps(word: str) -> list[str]:
-    """`getHTTPStatus` gives get, HTTP and Status; `IDs` stays whole."""
-    starts = [
-        at
-        for at in range(1, len(word))
-        if word[at].isupper()
-        and (word[at - 1].islower() or (word[at + 1 : at + 2].islower() and word[at + 1 :] != "s"))
-    ]
-    return [word[start:end] for start, end in zip([0, *starts], [*starts, len(word)], strict=True)]
-
-
 def spellings(run: bytes) -> list[str]:
     """The lower-case words in one of `split`'s runs. A camelCase word gives its parts, then itself."""
     text = run.decode()
@@ -86,7 +77,7 @@ def spellings(run: bytes) -> list[str]:
     for piece in [text] if run.isascii() else _foreign_words(text):
         language = _LANGUAGES.get(piece.lower().rstrip("0123456789"))
         for word in [language] if language else piece.replace("+", " ").replace("#", " ").split():
-            parts = [] if word.islower() else _humps(word)
+            parts = [] if word.islower() else camel_parts(word, cautious=True)
             found += [*parts, word] if len(parts) > 1 else [word]
     return [word.casefold()[:_LONGEST_WORD] for word in found]
 

@@ -5,81 +5,37 @@ A *view* is what one list of roots gives: which skills are offered, and the file
 
 from __future__ import annotations
 
-import os
 import time
 
-from skiff.search.database import as_key, unpack, with_index
+from skiff.search.database import with_index
 from skiff.skills import roots
+from skiff.skills.freshness import UNSETTLED, are_unchanged, may_exist, sidecar
+from skiff.skills.stored_views import StoredView, Summary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any, TypeVar
+    from typing import Final, TypeVar
 
     from skiff.base.context import Context
     from skiff.search.database import Database
 
     T = TypeVar("T")
 
-SIDECAR = "agents/openai.yaml"
-UNSETTLED = -1  # no file has this stamp
 _MOST_CHECKED = 2000  # with more skills than this, a query looks at each one's file only now and then
 _RECHECK_SECONDS = 55
-
-
-class Skill:
-    def __init__(self, name: str, description: str, path: str, opted_out: bool, root: str, host: str) -> None:
-        self.name = name
-        self.description = description
-        self.path = path  # of its SKILL.md
-        self.opted_out = opted_out  # never offered; a person may still load it by name
-        self.root = root  # the folder that it was found under
-        self.host = host  # whose folder that is: a host's name, `agents` for the shared one, `skiff` or `custom`
 
 
 class Report:
     """All that there is to know of a caller's skills."""
 
     def __init__(self, view: View) -> None:
-        self.roots: list[tuple[str, str]]  # folder, host
-        self.skipped: list[tuple[str, str]]  # path, reason
-        self.shadowed: list[tuple[str, str, str]]  # name, the path that lost, the path that won
-        skills, self.roots = view.column("listing")
-        _, self.skipped, self.shadowed = view.column("remarks")
-        self.skills = [Skill(*skill) for skill in skills]  # by name; the opted-out ones too
-        self.offered = [skill for skill in self.skills if not skill.opted_out]
-
-
-def stamp_of(status: os.stat_result) -> int:
-    """A number that changes whenever the file does."""
-    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
-
-
-def _are_unchanged(stamps: dict[str, int]) -> bool:
-    """0 stands for no file."""
-    stat = os.stat
-    for path, known in stamps.items():
-        try:
-            if stamp_of(stat(path)) != known:
-                return False
-        except (OSError, ValueError):
-            if known:
-                return False
-    return True
-
-
-def sidecar(path: str) -> str:
-    """Where Codex keeps the settings of the skill at `path`."""
-    return f"{path.rpartition('/')[0]}/{SIDECAR}"
-
-
-def may_exist(path: str) -> bool:
-    """A link to nothing counts, and so does whatever may be in a folder that cannot be entered."""
-    try:
-        os.lstat(path)
-    except OSError as error:
-        return not isinstance(error, FileNotFoundError | NotADirectoryError)
-    return True
+        listing, remarks = view.stored.listing(), view.stored.remarks()
+        self.skills: Final = listing.skills
+        self.offered: Final = [skill for skill in listing.skills if not skill.opted_out]
+        self.roots: Final = listing.roots
+        self.skipped: Final = remarks.skipped
+        self.shadowed: Final = remarks.shadowed
 
 
 class _OutdatedError(Exception):
@@ -90,46 +46,44 @@ class View:
     def __init__(self, ctx: Context, db: Database) -> None:
         self.ctx = ctx
         self.db = db
-        self.roots, key = roots.standard(ctx)
-        self.key = as_key(key)
-        self.offered = b""  # 1 at each offered skill's id, counting from 1
+        self._roots, key = roots.standard(ctx)
+        self.stored = StoredView(db, key)
         self.files_read = 0
-        self._watched: dict[str, int] = {}  # the stamps of folders and settings files
-        self._size = 0
-        self._checked = 0.0
+        self._summary = Summary(0, {}, b"", 0)
         self._is_certain = False
 
-    def column(self, name: str) -> Any:
-        return unpack(self.db.value(f"SELECT {name} FROM views WHERE key = ?", self.key))
+    @property
+    def offered(self) -> bytes:
+        """1 at each offered skill's id, counting from 1."""
+        return self._summary.offered
 
-    def _load(self) -> bool:
-        rows = self.db.execute("SELECT checked, summary FROM views WHERE key = ?", self.key).fetchall()
-        for checked, summary in rows:
-            self._checked = checked
-            self._watched, self.offered, self._size = unpack(summary)
-        return bool(rows)
+    @property
+    def _is_large(self) -> bool:
+        return self._summary.size > _MOST_CHECKED
 
     @property
     def _is_due(self) -> bool:
-        return not 0 <= time.time() - self._checked < _RECHECK_SECONDS
+        return not 0 <= time.time() - self._summary.checked < _RECHECK_SECONDS
 
     def _is_fresh(self, thorough: bool) -> bool:
-        if not self._load() or not _are_unchanged(self._watched):
+        summary = self.stored.summary()
+        if not summary or not are_unchanged(summary.watched):
             return False
-        if self._size > _MOST_CHECKED and not thorough and not self._is_due:
+        self._summary = summary
+        if self._is_large and not thorough and not self._is_due:
             return True
-        skills, sidecars = self.column("files")
-        if thorough and any(path not in sidecars and may_exist(path) for path in map(sidecar, skills)):
+        stamps = self.stored.stamps()
+        if thorough and any(path not in stamps.sidecars and may_exist(path) for path in map(sidecar, stamps.skills)):
             return False
-        return _are_unchanged(skills) and _are_unchanged(sidecars)
+        return are_unchanged(stamps.skills) and are_unchanged(stamps.sidecars)
 
     def confirm(self, id: int, path: str) -> None:
         """Check a skill that is about to be shown, for what a quick look misses."""
         if not self._is_certain:
             stamps = {path: self.db.value("SELECT stamp FROM skills WHERE id = ?", id)}
             if may_exist(sidecar(path)):
-                stamps[sidecar(path)] = self.column("files")[1].get(sidecar(path), UNSETTLED)
-            if not _are_unchanged(stamps):
+                stamps[sidecar(path)] = self.stored.stamps().sidecars.get(sidecar(path), UNSETTLED)
+            if not are_unchanged(stamps):
                 raise _OutdatedError
 
     def consult(self, work: Callable[[View], T], *, thorough: bool = False, force: bool = False) -> T:
@@ -149,8 +103,7 @@ class View:
 
             # Whoever held the lock before may have done it already.
             if force or not self._is_fresh(True):
-                self.files_read = rescan(self, force=force)
-                self._load()
+                self._summary, self.files_read = rescan(self.ctx, self.db, self.stored, self._roots, force=force)
             self._is_certain = True
             return work(self)
 
@@ -158,8 +111,8 @@ class View:
             result = self.db.read(as_stored)
         except _OutdatedError:
             return self.db.write(rescanned)
-        if self._size > _MOST_CHECKED and self._is_due:
-            self.db.write(lambda: self.db.execute("UPDATE views SET checked = ? WHERE key = ?", time.time(), self.key))
+        if self._is_large and self._is_due:
+            self.stored.mark_checked(time.time())
         return result
 
 

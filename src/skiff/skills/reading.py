@@ -6,6 +6,7 @@ import os
 
 from skiff.base.errors import NotFoundError
 from skiff.search.database import CATALOG_BITS, unpack, with_index
+from skiff.search.items import SkillEntry
 from skiff.search.words import plain_name
 from skiff.skills import skill_file
 from skiff.skills.library import Report, View
@@ -13,46 +14,44 @@ from skiff.skills.library import Report, View
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from skiff.base.context import Context
-
-    Located = tuple[str, str, str]  # name, description, path
+    from skiff.skills.stored_views import Shadowed
 
 _MOST_FILES = 40
 _DEEPEST = 4
 
 
-def _offered(view: View, name: str) -> Located | None:
+def _offered(view: View, name: str) -> SkillEntry | None:
     sql = "SELECT id, entry FROM items WHERE name = ? AND id < ?"
     for id, data in view.db.execute(sql, plain_name(name), 1 << CATALOG_BITS).fetchall():
-        entry: Located = unpack(data)
-        if view.offered[id - 1 : id] == b"\1" and entry[0] == name:
-            view.confirm(id, entry[2])
+        entry = SkillEntry(*unpack(data))
+        if view.offered[id - 1 : id] == b"\1" and entry.name == name:
+            view.confirm(id, entry.path)
             return entry
     return None
 
 
-def _among_all(view: View, name: str) -> Located | None:
+def _among_all(view: View, name: str) -> SkillEntry | None:
     """An opted-out skill, for a person who names it; or the one skill meant by another case, or without its plugin."""
     report = Report(view)
     found = [skill for skill in (report.offered if view.ctx.remote else report.skills) if skill.name == name]
     found = found or [skill for skill in report.offered if name.lower() in _aliases(skill.name.lower())]
-    return (found[0].name, found[0].description, found[0].path) if len(found) == 1 else None
+    return SkillEntry(found[0].name, found[0].description, found[0].path) if len(found) == 1 else None
 
 
 def _aliases(name: str) -> tuple[str, str]:
     return name, name.partition(":")[2] or name
 
 
-def locate(ctx: Context, name: str) -> Located | None:
+def locate(ctx: Context, name: str) -> SkillEntry | None:
     """The skill with this name. Notes any other of that name which it hides."""
 
-    def find(view: View) -> tuple[Located | None, list[tuple[str, str, str]]]:
-        shadowed = view.column("remarks")[2]
-        return _offered(view, name), shadowed
+    def find(view: View) -> tuple[SkillEntry | None, list[Shadowed]]:
+        return _offered(view, name), view.stored.remarks().shadowed
 
     found, shadowed = with_index(ctx, lambda db: View(ctx, db).consult(find))
     found = found or with_index(ctx, lambda db: View(ctx, db).consult(lambda v: _among_all(v, name), thorough=True))
     for rival, loser, winner in shadowed:
-        if found and rival == found[0]:
+        if found and rival == found.name:
             ctx.note(f"{rival}: {winner} hides {loser}")
     return found
 

@@ -9,21 +9,21 @@ import os
 import time
 from _blake2 import blake2b
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from skiff.base.context import Context
 from skiff.base.errors import SkiffError
 from skiff.hosts import known
 from skiff.hosts.rules import rules_of
 from skiff.search import indexing
-from skiff.search.database import CATALOG_BITS, as_key, pack, unpack
+from skiff.search.database import CATALOG_BITS, Database, as_key, pack, unpack
+from skiff.search.items import SkillEntry
 from skiff.skills import opt_outs, skill_file
-from skiff.skills.library import UNSETTLED, may_exist, sidecar
+from skiff.skills.freshness import UNSETTLED, may_exist, settled_stamp, sidecar
 from skiff.skills.own_config import configured_folders
 from skiff.skills.roots import CUSTOM, Root
-from skiff.skills.walking import Findings, settled_stamp
-
-if TYPE_CHECKING:
-    from skiff.skills.library import View
+from skiff.skills.stored_views import Listing, Remarks, Shadowed, Skill, Stamps, StoredView, Summary
+from skiff.skills.walking import ScanLog, skill_files
 
 _MOST_VIEWS = 40
 
@@ -40,6 +40,18 @@ class _File(NamedTuple):
     tags: str = ""
 
 
+class _Row(NamedTuple):
+    """Of the `skills` table."""
+
+    id: int
+    stamp: int
+    value: bytes  # a packed _File
+
+    @property
+    def file(self) -> _File:
+        return _File(*unpack(self.value))
+
+
 class _Found(NamedTuple):
     id: int
     file: _File
@@ -52,31 +64,30 @@ def _reason(error: SkiffError, path: str) -> str:
 
 
 class _Scan:
-    def __init__(self, view: View, force: bool) -> None:
-        self.view, self.db, self.ctx = view, view.db, view.ctx
+    def __init__(self, ctx: Context, db: Database, force: bool) -> None:
+        self.ctx, self.db = ctx, db
         self.force = force
         self.hosts = [rules_of(self.ctx, host) for host in known.HOSTS]
-        self.findings = Findings()
+        self.log = ScanLog()
         self.stamps: dict[str, int] = {}
         self.sidecars: dict[str, int] = {}
-        self.rows = {key: rest for key, *rest in self.db.execute("SELECT key, id, stamp, value FROM skills")}
+        self.rows = {key: _Row(*rest) for key, *rest in self.db.execute("SELECT key, id, stamp, value FROM skills")}
         self.unseen = set(self.rows)
-        taken = {id for id, _, _ in self.rows.values()}
+        taken = {row.id for row in self.rows.values()}
         self.free_ids = (id for id in count(1) if id not in taken)
-        self.documents: dict[int, skill_file.Document] = {}  # of the files read in this scan
+        self.documents: dict[int, skill_file.SkillFile] = {}  # of the files read in this scan
         self.files_read = 0
         self.outdated: list[int] = []  # the ids of files that have changed or gone
 
-    def roots(self) -> list[Root]:
+    def roots(self, standard: list[Root]) -> list[Root]:
         """Lowest precedence first."""
-        standard = self.view.roots
-        own = [Root(folder, CUSTOM) for folder in configured_folders(self.ctx, self.findings)]
+        own = [Root(folder, CUSTOM) for folder in configured_folders(self.ctx, self.log)]
         if self.ctx.env.get("SKIFF_SKILLS_PATH"):
             return standard
         plugins = []
         for rules in self.hosts:
-            for plugin in rules.plugins(self.findings):
-                self.findings.watch(plugin.skills)
+            for plugin in rules.plugins(self.log):
+                self.log.watch(plugin.skills)
                 if os.path.isdir(plugin.skills):
                     plugins.append(Root(plugin.skills, rules.host.name, os.path.dirname(plugin.skills), plugin.name))
         users = [root for root in standard if not root.project]
@@ -91,7 +102,7 @@ class _Scan:
             text = skill_file.read_text(path)
         except SkiffError as error:
             return _File(path, _reason(error, path))
-        read = self.documents[id] = skill_file.Document(text, os.path.basename(os.path.dirname(path)))
+        read = self.documents[id] = skill_file.SkillFile(text, os.path.basename(os.path.dirname(path)))
         if not read.description:
             return _File(path, "it has neither a description nor any text")
         digest = blake2b(text.encode(), digest_size=16).digest()
@@ -103,23 +114,23 @@ class _Scan:
         key = as_key(f"{plugin}:{path}")
         self.unseen.discard(key)
         stamp = self.stamps.setdefault(path, settled_stamp(path))
-        id, old_stamp, value = self.rows.get(key) or (next(self.free_ids), None, None)
-        old = _File(*unpack(value)) if value else None
-        if old and stamp == old_stamp and stamp != UNSETTLED and not self.force:
-            return id, old
+        row = self.rows.get(key)
+        if row and stamp == row.stamp and stamp != UNSETTLED and not self.force:
+            return row.id, row.file
+        id = row.id if row else next(self.free_ids)
         new = self.read(id, path, plugin)
-        if old and (new != old or self.force):
+        if row and (new != row.file or self.force):
             self.outdated.append(id)
-        self.rows[key] = [id, stamp, pack(tuple(new))]
+        self.rows[key] = _Row(id, stamp, pack(tuple(new)))
         self.db.execute("REPLACE INTO skills (key, id, stamp, value) VALUES (?, ?, ?, ?)", key, *self.rows[key])
         return id, new
 
     def forget_outdated(self) -> None:
         for key in self.unseen:
-            id, _, value = self.rows[key]
-            if not os.path.lexists(unpack(value)[0]):
-                self.db.execute("DELETE FROM skills WHERE id = ?", id)
-                self.outdated.append(id)
+            row = self.rows[key]
+            if not os.path.lexists(row.file.path):
+                self.db.execute("DELETE FROM skills WHERE id = ?", row.id)
+                self.outdated.append(row.id)
         if self.outdated:
             indexing.remove(self.db, f"IN ({','.join(map(str, self.outdated))})")
         # Other views may rest on those rows. Making one again reads no file.
@@ -133,7 +144,7 @@ class _Scan:
         try:
             return opt_outs.sidecar_opts_out(skill_file.read_text(path))
         except SkiffError as error:
-            self.findings.skip(path, f"{_reason(error, path)}, so its skill counts as opted out")
+            self.log.skip(path, f"{_reason(error, path)}, so its skill counts as opted out")
             return True
 
     def opts_out_beside(self, path: str) -> bool:
@@ -141,19 +152,19 @@ class _Scan:
         beside = [sidecar(path)]
         if os.path.islink(path):
             beside.append(sidecar(os.path.realpath(path)))
-            self.findings.watch(beside[-1])
+            self.log.watch(beside[-1])
         verdicts = [self.sidecar_opts_out(each) for each in beside]
         return any(verdicts)
 
     def collect(self, roots: list[Root]) -> dict[str, list[_Found]]:
         """The files that claim each name, the one that wins last."""
-        disabled = {alias for rules in self.hosts for alias in rules.disabled_skills(self.findings)}
+        disabled = {alias for rules in self.hosts for alias in rules.disabled_skills(self.log)}
         claims: dict[str, list[_Found]] = {}
         for root in roots:
-            for path in reversed(self.findings.walk(root.folder, root.project)):
+            for path in reversed(skill_files(root.folder, root.project, self.log)):
                 id, file = self.file(path, root.plugin)
                 if file.problem:
-                    self.findings.skip(path, file.problem)
+                    self.log.skip(path, file.problem)
                     continue
                 aliases = [file.name, *map(os.path.realpath, (path, os.path.dirname(path)))] if disabled else []
                 opted_out = self.opts_out_beside(path) or file.opted_out or not disabled.isdisjoint(aliases)
@@ -167,14 +178,15 @@ class _Scan:
             if id not in indexed:
                 if id not in self.documents:
                     self.read(id, file.path, root.plugin)
-                read = self.documents.pop(id, None) or skill_file.Document("", "")
+                read = self.documents.pop(id, None) or skill_file.SkillFile("", "")
                 about = f"{file.description}\n\n{read.when_to_use}"
                 keywords = f"{file.tags} {read.title if read.title != read.name else ''}"
-                batch.add(id, (file.name, file.description, file.path), file.name, about, keywords, read.body)
+                entry = SkillEntry(file.name, file.description, file.path)
+                batch.add(id, entry, description=about, keywords=keywords, details=read.body)
         batch.store(self.db)
 
-    def run(self) -> None:
-        began, roots = time.time(), self.roots()
+    def run(self, view: StoredView, standard: list[Root]) -> Summary:
+        began, roots = time.time(), self.roots(standard)
         chosen, shadowed = _choose(self.collect(roots))
         offered = [found for found in chosen if not found.opted_out]
         self.forget_outdated()
@@ -183,20 +195,20 @@ class _Scan:
         for found in offered:
             mask[found.id - 1] = 1
         skills = [
-            (file.name, file.description, file.path, opted_out, root.folder, root.host)
-            for _, file, root, opted_out in chosen
+            Skill(file.name, file.description, file.path, opted_out, root.folder) for _, file, root, opted_out in chosen
         ]
-        row = (
-            (self.findings.watched, bytes(mask), len(self.stamps)),
-            (len(offered), sorted(self.findings.skipped.items()), shadowed),
+        summary = Summary(began, self.log.watched, bytes(mask), len(self.stamps))
+        view.store(
+            summary,
+            Remarks(len(offered), sorted(self.log.skipped.items()), shadowed),
             indexing.vocabulary([f"{file.name} {file.description} {file.tags}" for _, file, _, _ in offered]),
-            (self.stamps, self.sidecars),
-            (skills, [(root.folder, root.host) for root in roots]),
+            Stamps(self.stamps, self.sidecars),
+            Listing(skills, [(root.folder, root.host) for root in roots]),
         )
-        self.db.execute("REPLACE INTO views VALUES (?, ?, ?, ?, ?, ?, ?)", self.view.key, began, *map(pack, row))
+        return summary
 
 
-def _choose(claims: dict[str, list[_Found]]) -> tuple[list[_Found], list[tuple[str, str, str]]]:
+def _choose(claims: dict[str, list[_Found]]) -> tuple[list[_Found], list[Shadowed]]:
     """Each name's skill, and the different skills that those hide."""
     chosen, shadowed = [], []
     loose = {(name, rivals[-1].file.digest) for name, rivals in claims.items()}
@@ -211,8 +223,7 @@ def _choose(claims: dict[str, list[_Found]]) -> tuple[list[_Found], list[tuple[s
     return chosen, shadowed
 
 
-def rescan(view: View, *, force: bool) -> int:
-    """Store the view afresh, and say how many files had to be read. Call it inside `db.write`."""
-    scan = _Scan(view, force)
-    scan.run()
-    return scan.files_read
+def rescan(ctx: Context, db: Database, view: StoredView, standard: list[Root], *, force: bool) -> tuple[Summary, int]:
+    """Store the view afresh; give its summary, and how many files had to be read. Call it inside `db.write`."""
+    scan = _Scan(ctx, db, force)
+    return scan.run(view, standard), scan.files_read

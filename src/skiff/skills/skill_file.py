@@ -10,7 +10,7 @@ from skiff.base.limits import MEGABYTE, SKILL_BYTES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from skiff.base.json_types import Json
 
 _FIELDS = ("name", "description", "when-to-use", "tags", "keywords", "metadata", "disable-model-invocation")
 _LONGEST_NAME = 64
@@ -101,7 +101,7 @@ def _entries(block: str) -> dict[str, str]:
     return {key: "\n".join(lines) for key, lines in entries.items()}
 
 
-def _yaml(text: str) -> Any:
+def _yaml(text: str) -> Json:
     """None where it is not YAML."""
     from skiff.base import yamlio
 
@@ -138,7 +138,9 @@ def has_description(text: str) -> bool:
 def _tags(entries: dict[str, str], depth: int = 0) -> str:
     """Only their words matter, so a list needs no parsing."""
     found = [entries.get(key, "") for key in ("tags", "keywords")]
-    nested = entries.get("metadata", "") if depth == 0 else "\n".join(entries.values()) * (depth == 1)
+    if depth == 2:  # metadata, and one table inside it
+        return " ".join(found)
+    nested = "\n".join(entries.values()) if depth else entries.get("metadata", "")
     if nested.lstrip().startswith("{") and isinstance(flow := _yaml(nested), dict):
         found += [str(inner.get("tags", "")) for inner in (flow, *flow.values()) if isinstance(inner, dict)]
     elif "tags" in nested or "keywords" in nested:
@@ -156,7 +158,7 @@ def _typeable(folder: str) -> str:
     return "".join(letter if letter.isprintable() else "_" for letter in folder).lstrip("-@") or "_"
 
 
-class Document:
+class SkillFile:
     def __init__(self, text: str, folder: str) -> None:
         front, self.body = split(text)
         entries = _entries(front)

@@ -3,33 +3,21 @@
 from __future__ import annotations
 
 import os
-import time
 
 from skiff.base.errors import SkiffError
 from skiff.skills import skill_file
-from skiff.skills.library import UNSETTLED, stamp_of
+from skiff.skills.freshness import settled_stamp
 
 _DEEPEST = 6
 _MOST_FOLDERS = 2000  # under one root, not counting the skills' own
 _NOT_ENTERED = ("node_modules", "__pycache__")
 
 
-def settled_stamp(path: str) -> int:
-    """The file's stamp; or one that matches nothing, if it is so new that another change might leave it the same."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return 0
-    changed = status.st_ctime_ns
-    tick = 10_000_000 if changed % 1_000_000_000 else 2_000_000_000  # some file systems count in seconds
-    return UNSETTLED if 0 <= time.time_ns() - changed < tick else stamp_of(status)
-
-
-def is_inside(path: str, folder: str) -> bool:
+def _is_inside(path: str, folder: str) -> bool:
     return os.path.realpath(path).startswith(os.path.realpath(folder).rstrip("/") + "/")
 
 
-class Findings:
+class ScanLog:
     """What a scan has looked at. Each stamp is taken before its file is read, so no change can slip between."""
 
     def __init__(self) -> None:
@@ -42,51 +30,53 @@ class Findings:
     def skip(self, path: str, reason: str) -> None:
         self.skipped.setdefault(path, reason)
 
-    def _list(self, folder: str, entered: set[tuple[int, int]]) -> list[os.DirEntry[str]] | None:
-        """None for a folder that links have led to before."""
-        try:
-            status = os.stat(folder)
-            if (status.st_dev, status.st_ino) in entered:
-                return None
-            entered.add((status.st_dev, status.st_ino))
-            with os.scandir(folder) as entries:
-                return sorted(entries, key=lambda entry: entry.name)
-        except OSError as error:
-            is_dangling = isinstance(error, FileNotFoundError) and os.path.islink(folder)
-            self.skip(folder, "a link to nothing" if is_dangling else str(error.strerror).lower())
-            return []
 
-    def walk(self, root: str, project: str) -> list[str]:
-        """The skill files under a root, shallowest first. None is a link to just any file."""
-        found = []
-        entered: set[tuple[int, int]] = set()
-        pending = [(root, 0)]
-        room = _MOST_FOLDERS
-        for folder, depth in pending:
-            stamp = settled_stamp(folder)
-            entries = self._list(folder, entered)
-            own = next((entry.path for entry in entries or () if entry.name.lower() == "skill.md"), "")
-            if own and (fault := _link_fault(own, project)):
-                self.skip(own, fault)
-                self.watch(own)
-                self.watched[folder] = stamp
-            elif own:
-                found.append(own)
-            if entries is None or (own and depth):  # what lies beside a SKILL.md belongs to that skill
+def _list(folder: str, entered: set[tuple[int, int]], log: ScanLog) -> list[os.DirEntry[str]] | None:
+    """None for a folder that links have led to before."""
+    try:
+        status = os.stat(folder)
+        if (status.st_dev, status.st_ino) in entered:
+            return None
+        entered.add((status.st_dev, status.st_ino))
+        with os.scandir(folder) as entries:
+            return sorted(entries, key=lambda entry: entry.name)
+    except OSError as error:
+        is_dangling = isinstance(error, FileNotFoundError) and os.path.islink(folder)
+        log.skip(folder, "a link to nothing" if is_dangling else str(error.strerror).lower())
+        return []
+
+
+def skill_files(root: str, project: str, log: ScanLog) -> list[str]:
+    """The skill files under a root, shallowest first. None is a link to just any file."""
+    found = []
+    entered: set[tuple[int, int]] = set()
+    pending = [(root, 0)]
+    room = _MOST_FOLDERS
+    for folder, depth in pending:
+        stamp = settled_stamp(folder)
+        entries = _list(folder, entered, log)
+        own = next((entry.path for entry in entries or () if entry.name.lower() == "skill.md"), "")
+        if own and (fault := _link_fault(own, project)):
+            log.skip(own, fault)
+            log.watch(own)
+            log.watched[folder] = stamp
+        elif own:
+            found.append(own)
+        if entries is None or (own and depth):  # what lies beside a SKILL.md belongs to that skill
+            continue
+        if (room := room - 1) < 0:
+            log.skip(root, f"only the first {_MOST_FOLDERS:,} folders without a SKILL.md were searched")
+            continue
+        log.watched[folder] = stamp
+        for entry in entries:
+            if entry.name in _NOT_ENTERED or (entry.name[0] == "." and entry.name != ".system"):
                 continue
-            if (room := room - 1) < 0:
-                self.skip(root, f"only the first {_MOST_FOLDERS:,} folders without a SKILL.md were searched")
-                continue
-            self.watched[folder] = stamp
-            for entry in entries:
-                if entry.name in _NOT_ENTERED or (entry.name[0] == "." and entry.name != ".system"):
-                    continue
-                if entry.path != own and _is_folder_or_dangling(entry):
-                    if depth < _DEEPEST:
-                        pending.append((entry.path, depth + 1))
-                    else:
-                        self.skip(folder, f"folders more than {_DEEPEST} deep are not searched")
-        return found
+            if entry.path != own and _is_folder_or_dangling(entry):
+                if depth < _DEEPEST:
+                    pending.append((entry.path, depth + 1))
+                else:
+                    log.skip(folder, f"folders more than {_DEEPEST} deep are not searched")
+    return found
 
 
 def _is_folder_or_dangling(entry: os.DirEntry[str]) -> bool:
@@ -107,7 +97,7 @@ def _link_fault(path: str, project: str) -> str:
     name = os.path.basename(os.path.realpath(path)).lower()
     if name == "skill.md":
         return ""
-    if project and not is_inside(path, project):
+    if project and not _is_inside(path, project):
         return "a link that leads out of the project, to a file not named SKILL.md"
     # The user's own link needs one of the two signs, since a dotfiles manager may rename the file.
     enough = all if project else any

@@ -1,0 +1,63 @@
+"""The packed columns of `items`: the entry that a hit gives back, and the outline that it is judged by."""
+
+from __future__ import annotations
+
+from skiff.search.database import CATALOG_BITS, pack, unpack
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Final
+
+
+class SkillEntry:
+    __slots__ = ("name", "description", "path")
+
+    def __init__(self, name: str, description: str, path: str) -> None:
+        self.name: Final = name
+        self.description: Final = description
+        self.path: Final = path  # of its SKILL.md
+
+    def packed(self) -> bytes:
+        return pack((self.name, self.description, self.path))
+
+
+class ToolEntry:
+    """An operation as a listing shows it."""
+
+    __slots__ = ("name", "description", "signature", "cuts", "hidden")
+
+    def __init__(self, name: str, description: str, signature: str, cuts: tuple[int, ...], hidden: int) -> None:
+        self.name: Final = name
+        self.description: Final = description
+        self.signature: Final = signature
+        self.cuts: Final = cuts  # for each optional parameter in the signature, the length of what comes before it
+        self.hidden: Final = hidden  # the number of parameters that the signature only counts
+
+    def packed(self) -> bytes:
+        return pack((self.name, self.description, self.signature, self.cuts, self.hidden))
+
+    def shorter_signatures(self) -> Iterator[str]:
+        """Each has one more optional parameter counted instead of shown."""
+        for hidden, cut in enumerate(reversed(self.cuts), self.hidden + 1):
+            yield f"{self.signature[:cut]}+{hidden} more)"
+
+
+def entry_of(id: int, data: bytes) -> SkillEntry | ToolEntry:
+    return ToolEntry(*unpack(data)) if id >> CATALOG_BITS else SkillEntry(*unpack(data))
+
+
+class Outline:
+    """In its texts, each term or word stands between spaces."""
+
+    __slots__ = ("title", "description", "spelt", "shares", "standing")
+
+    def __init__(self, title: str, description: str, spelt: str, shares: dict[str, float], standing: float) -> None:
+        self.title: Final = title  # the terms of the name and the summary
+        self.description: Final = description  # the terms that follow the summary
+        self.spelt: Final = spelt  # the words of the name and the summary, not stemmed
+        self.shares: Final = shares  # how much of what the item is each term says
+        self.standing: Final = standing  # a factor on its score
+
+    def packed(self) -> bytes:
+        return pack((self.title, self.description, self.spelt, self.shares, self.standing))
