@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from skiff.base import jsonio
+from skiff.base.context import Context
 from skiff.base.text import count, encode, one_line
 from skiff.commands import mcp_tools, prompt
 from skiff.health import preloads
+from skiff.health.preloads import Preload
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from skiff.base.context import Args, Context
-    from skiff.health.preloads import Item
+    from skiff.base.context import Args
 
 _BYTES_PER_TOKEN = 4
 _METHOD = (
@@ -23,30 +23,63 @@ _METHOD = (
 )
 
 
+class ItemCost(TypedDict):
+    name: str
+    kind: str
+    tokens: int | None
+
+
+class Totals(TypedDict):
+    tokens: int
+    tools: int
+    skills: int
+    unknown: list[str]  # the servers that are not indexed
+    items: NotRequired[list[ItemCost]]  # largest first
+
+
+class HostTotals(Totals):
+    host: str
+
+
+class FlatCost(TypedDict):
+    prompt: int
+    mcp: int
+
+
+class BenchReport(TypedDict):
+    hosts: list[HostTotals]
+    catalog: Totals
+    skiff: FlatCost
+    advice: list[str]
+    method: str
+
+
 def _tokens(size: int) -> int:
     return -(-size // _BYTES_PER_TOKEN)
 
 
-def _item(item: Item) -> dict[str, Any]:
+def _item(item: Preload) -> ItemCost:
     tokens = None if item.size is None else _tokens(item.size)
     return {"name": item.name, "kind": item.kind, "tokens": tokens}
 
 
-def _totals(items: list[Item], args: Args) -> dict[str, Any]:
-    largest_first = sorted(items, key=lambda item: -(item.size or 0))
-    return {
+def _totals(items: list[Preload], explain: bool) -> Totals:
+    totals: Totals = {
         "tokens": _tokens(sum(item.size or 0 for item in items)),
         "tools": sum(item.tools for item in items),
         "skills": sum(item.kind == "skill" for item in items),
         "unknown": [item.name for item in items if item.size is None],
-    } | ({"items": [_item(item) for item in largest_first]} if "explain" in args else {})
+    }
+    if explain:
+        totals["items"] = [_item(item) for item in sorted(items, key=lambda item: -(item.size or 0))]
+    return totals
 
 
 def _names(names: Iterable[str]) -> str:
     return one_line(", ".join(names), 200)
 
 
-def _advice(ctx: Context, hosts: dict[str, list[Item]], known: list[Item], flat: int) -> list[str]:
+def _advice(ctx: Context, hosts: dict[str, list[Preload]], known: list[Preload], flat: int) -> list[str]:
     servers = [item for items in hosts.values() for item in items if item.kind == "server"]
     steps = []
     if unsaved := dict.fromkeys(item.name for item in servers if not item.saved):
@@ -68,24 +101,26 @@ def _advice(ctx: Context, hosts: dict[str, list[Item]], known: list[Item], flat:
         elif f"{ctx.home}/".startswith(project) or not place.startswith(project):  # a project's skills belong in it
             route = f"{count(len(names), 'skill')} from {place} to {ctx.config_dir}/skills"
             steps.append(f"copy {route}, and disable that plugin" if "/plugins/" in place else f"move {route}")
-    return steps + ["give each host the text of `skiff prompt`, or the server `skiff mcp`"] * (len(steps) > measuring)
+    if len(steps) > measuring:
+        steps.append("give each host the text of `skiff prompt`, or the server `skiff mcp`")
+    return steps
 
 
-def bench(ctx: Context, args: Args) -> dict[str, Any]:
+def measure(ctx: Context, *, explain: bool) -> BenchReport:
     known = preloads.catalog(ctx)
     hosts = preloads.by_host(ctx, known)
     served = jsonio.dumps(mcp_tools.tool_list()) + mcp_tools.INSTRUCTIONS
-    flat = {"prompt": _tokens(len(encode(prompt.TEXT))), "mcp": _tokens(len(encode(served)))}
+    flat: FlatCost = {"prompt": _tokens(len(encode(prompt.TEXT))), "mcp": _tokens(len(encode(served)))}
     return {
-        "hosts": [{"host": host, **_totals(items, args)} for host, items in hosts.items()],
-        "catalog": _totals(known, args),
+        "hosts": [{"host": host, **_totals(items, explain)} for host, items in hosts.items()],
+        "catalog": _totals(known, explain),
         "skiff": flat,
         "advice": _advice(ctx, hosts, known, flat["prompt"]),
         "method": _METHOD,
     }
 
 
-def _rows(label: str, totals: dict[str, Any]) -> list[str]:
+def _rows(label: str, totals: Totals) -> list[str]:
     held = f"{count(totals['tools'], 'tool')}, {count(totals['skills'], 'skill')}"
     unknown = f"; not counted, as not indexed: {_names(totals['unknown'])}" if totals["unknown"] else ""
     measured = [item for item in totals.get("items", ()) if item["tokens"] is not None]
@@ -93,7 +128,7 @@ def _rows(label: str, totals: dict[str, Any]) -> list[str]:
     return [f"{totals['tokens']:>9,}  {label}: {held}{unknown}", *items]
 
 
-def bench_text(found: dict[str, Any], args: Args) -> str:
+def report_text(found: BenchReport, *, explain: bool) -> str:
     return "\n".join(
         [
             f"Tokens per turn, estimated at {_BYTES_PER_TOKEN} bytes each:",
@@ -101,8 +136,16 @@ def bench_text(found: dict[str, Any], args: Args) -> str:
             *_rows("skiff's whole catalog, if preloaded", found["catalog"]),
             f"{found['skiff']['prompt']:>9,}  with skiff as a command, whatever the catalog",
             f"{found['skiff']['mcp']:>9,}  with skiff as an MCP server, whatever the catalog",
-            found["method"] if "explain" in args else "A host that defers its tools pays less; see --explain.",
-            *(["Next:"] * bool(found["advice"])),
+            found["method"] if explain else "A host that defers its tools pays less; see --explain.",
+            *(["Next:"] if found["advice"] else []),
             *(f"- {step}" for step in found["advice"]),
         ]
     )
+
+
+def bench(ctx: Context, args: Args) -> BenchReport:
+    return measure(ctx, explain="explain" in args)
+
+
+def bench_text(found: BenchReport, args: Args) -> str:
+    return report_text(found, explain="explain" in args)
