@@ -95,7 +95,8 @@ def test_folders_that_cannot_be_used(installed):
 def test_a_skipped_skill_is_only_a_warning(installed):
     path = installed.write(".claude/skills/empty/SKILL.md", "")
     [(status, message, _)] = problems(installed, 0)
-    assert (status, message) == ("warning", f"skipped {path}: it has neither a description nor any text")
+    assert status == "warning"
+    assert message == f"skipped {path}: it has neither a description nor any text"
 
 
 def test_another_skiff_on_path(installed):

@@ -98,7 +98,9 @@ def test_a_projects_servers_need_asking_for_and_then_work_from_anywhere(skiff):
     asked = skiff("bake", "import", "--project", "--json", cwd=skiff.cwd / "bin")
     assert statuses(asked) == {"local": "saved", "r": "saved"}
     report = skiff("@r", "report", "--json", cwd=skiff.home).json
-    assert (report["folder"], report["env"]["FROM_FILE"], report["env"]["BOTH"]) == (str(skiff.cwd), "1", "own")
+    assert report["folder"] == str(skiff.cwd)
+    assert report["env"]["FROM_FILE"] == "1"
+    assert report["env"]["BOTH"] == "own"
 
 
 def test_two_projects_may_use_one_name(skiff):

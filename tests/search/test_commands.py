@@ -75,7 +75,8 @@ def test_a_changed_local_spec_is_picked_up_and_a_broken_one_left_out(shop):
     assert shop("query", "parcels").out.startswith("@shop count/parcels")
     shop.write("shop.json", "{")
     result = shop("query", "refund parcels")
-    assert (result.out, "@shop is left out" in result.err) == ("load refunds  # Refund orders kindly\n", True)
+    assert result.out == "load refunds  # Refund orders kindly\n"
+    assert "@shop is left out" in result.err
 
 
 def test_nothing_is_fetched_or_started_without_being_asked(shop, serve):
@@ -91,14 +92,17 @@ def test_nothing_is_fetched_or_started_without_being_asked(shop, serve):
     for command in (["list"], ["sync"], ["load", "@shop", "list/orders"], ["load", "@web"]):
         shop(*command)
     assert "sync --sources" in shop("load", "@local", "anything", status=2).err
-    assert (server.requests, marker.exists()) == ([], False)
+    assert server.requests == []
+    assert not marker.exists()
 
 
 def test_sync_carries_on_past_a_source_that_fails(shop):
     shop("bake", "create", "broken", "--mcp-stdio", "false")
     result = shop("sync", "--sources", "--json", status=1)
     broken, working = result.json["sources"]
-    assert (broken["name"], bool(broken["error"]), working) == ("broken", True, {"name": "shop", "tools": 1})
+    assert broken["name"] == "broken"
+    assert broken["error"]
+    assert working == {"name": "shop", "tools": 1}
     assert "@shop: 1 tool" in result.err
     assert "could not index @broken" in result.err
 

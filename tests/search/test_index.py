@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from skiff.search import stored_catalogs
-from skiff.search.database import FILENAME
+from skiff.search.database import DEFINITION, FILENAME
 from support.indexed import Home, tool
 
 
@@ -33,16 +33,31 @@ def test_a_catalog_comes_back_as_it_went_in(home):
         assert stored_catalogs.names(db, held) == [odd, "getItem", "get_item"]
         assert stored_catalogs.entries(db, held)[0].signature == "(size?: int)"
         [found] = stored_catalogs.spelled(db, held, odd)
-        assert (found.description, found.schema, found.definition(odd)) == (odd, first.schema, {"type": "integer"})
+        assert found.description == odd
+        assert found.schema == first.schema
+        assert found.definition(odd) == {"type": "integer"}
         assert [op.name for op in stored_catalogs.spelled(db, held, "get-item")] == ["getItem", "get_item"]
 
     home.in_index(check)
 
 
+def test_a_signature_gives_up_its_optional_parameters_from_the_end(home):
+    move = tool("move", key={}, **{"new  name": {"enum": ["a, b?: {"]}}, to={"type": "array", "prefixItems": [{}, {}]})
+    move.schema["required"] = ["key"]
+    held = home.store("@x", [move, tool("stop", now={}), tool("wait")])
+    entries = home.in_index(lambda db: stored_catalogs.entries(db, held))
+    assert [list(entry.shorter_signatures()) for entry in entries] == [
+        ['(key: any, new name?: "a, b?: {", +1 more)', "(key: any, +2 more)"],
+        ["(+1 more)"],
+        [],
+    ]
+
+
 def test_a_refetched_catalog_leaves_nothing_behind(home):
     home.add_source("api", [tool("old_one", "Polish brass"), tool("old_two", "Polish brass")])
     home.add_source("api", [tool("fresh", "Polish silver")])
-    assert (home.find("brass"), home.find("polish")) == ([], ["fresh"])
+    assert home.find("brass") == []
+    assert home.find("polish") == ["fresh"]
 
 
 def test_only_unsaved_catalogs_expire(home):
@@ -88,7 +103,8 @@ def test_damage_heals(skiff, damage):
     skiff("sync")
     damage(skiff.cache / FILENAME)
     result = skiff("query", "polish", "--json")
-    assert ([hit["name"] for hit in result.json], result.err) == (["brass"], "")
+    assert [hit["name"] for hit in result.json] == ["brass"]
+    assert result.err == ""
 
 
 def test_damage_met_while_following_a_definition_heals(skiff):
@@ -99,7 +115,7 @@ def test_damage_met_while_following_a_definition_heals(skiff):
     skiff("bake", "create", "api", "--spec", spec, "--base-url", "http://127.0.0.1:9")
     whole = skiff("load", "@api", "add", "--json").json
     assert whole["inputSchema"]["$defs"]
-    run_sql(f"UPDATE parts SET value = x'00' WHERE kind = {stored_catalogs.DEFINITION}")(skiff.cache / FILENAME)
+    run_sql(f"UPDATE parts SET value = x'00' WHERE kind = {DEFINITION}")(skiff.cache / FILENAME)
     assert skiff("load", "@api", "add", "--json").json == whole
 
 
@@ -118,7 +134,10 @@ import json, os, pathlib, sys
 import skiff.search.recovery, skiff.sources.indexed, skiff.search.catalog_writer, skiff.search.spelling
 import skiff.skills.scanning, skiff.sessions.wire, encodings.utf_8_sig, _blake2
 from support.indexed import Home, tool
+from skiff.hosts import known, rules
 home = Home(pathlib.Path(sys.argv[1]))
+for host in known.HOSTS:
+    home.run(rules.rules_of, host)
 if os.getuid() == 0:
     os.setuid(65534)
 home.env["XDG_RUNTIME_DIR"] = sys.argv[2]
@@ -147,7 +166,9 @@ def test_a_read_only_cache_is_worked_around(runtime_is_usable):
         env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
         done = subprocess.run([sys.executable, "-c", UNPRIVILEGED, folder, folder], env=env, capture_output=True)
         assert done.returncode == 0, done.stderr.decode()
-        assert json.loads(done.stdout) == [[["brass", "buff", "silver"]] * 2, True]
+        found, is_untouched = json.loads(done.stdout)
+        assert found == [["brass", "buff", "silver"]] * 2
+        assert is_untouched
         assert len(list(Path(folder).glob("skiff-*/*/*.db"))) == runtime_is_usable
 
 
@@ -156,7 +177,8 @@ def test_first_commands_at_once_all_see_every_skill(skiff):
         skiff.add_skill(f"metal-{n}", "Polish metal")
     children = [skiff.start("query", "polish", "--top", "100", "--json") for _ in range(8)]
     results = [child.communicate() for child in children]
-    assert [(len(json.loads(out or "[]")), err) for out, err in results] == [(60, b"")] * 8
+    assert [err for _, err in results] == [b""] * 8
+    assert [len(json.loads(out)) for out, _ in results] == [60] * 8
 
 
 def test_threads_never_see_half_a_catalog(home):

@@ -51,7 +51,9 @@ def test_copies_count_once_and_a_project_wins_a_clash(home):
         home.add_skill("same", "Identical twins", root=root)
     loser = home.add_skill("clash", "From the user")
     winner = home.add_skill("clash", "From the project", root="work/.cursor/skills")
-    assert (home.find("twins"), home.find("user"), home.find("project")) == (["same"], [], ["clash"])
+    assert home.find("twins") == ["same"]
+    assert home.find("user") == []
+    assert home.find("project") == ["clash"]
     assert home.report().shadowed == [("clash", str(loser), str(winner))]
     home.notes.clear()
     assert home.run(load, {"name": "clash"})["path"] == str(winner)
@@ -93,7 +95,8 @@ def test_a_projects_link_cannot_expose_other_files(home):
     }
     for name, target in targets.items():
         home.write(f"repo/.claude/skills/{name}/keep", "").with_name("SKILL.md").symlink_to(target)
-    assert (home.names(), home.find("password")) == (["inside", "shared"], [])
+    assert home.names() == ["inside", "shared"]
+    assert home.find("password") == []
     assert "leads out of the project" in reasons(home)["repo/.claude/skills/leak/SKILL.md"]
 
 
@@ -165,7 +168,8 @@ def test_configured_roots_add_to_the_defaults_and_the_variable_replaces_them(hom
     home.write(".config/skiff/config.toml", '\ufeff# Mine\r\nversion = 1\r\n[skills]\r\nroots = ["~/mine", "near"]\r\n')
     assert home.names() == ["mine", "near", "skills"]
     home.env["SKIFF_SKILLS_PATH"] = f"{home.path}/one::two:missing"
-    assert (home.names(), list(reasons(home))) == (["one", "two"], ["work/missing"])
+    assert home.names() == ["one", "two"]
+    assert list(reasons(home)) == ["work/missing"]
 
 
 @pytest.mark.parametrize(
@@ -188,4 +192,5 @@ def test_another_programs_faulty_file_stops_nothing(home):
     home.add_skill("fine", "Works")
     home.write(".codex/config.toml", "[[")
     home.write(".claude/plugins/installed_plugins.json", '{"plugins": {"a": [1, {"installPath": 2}], "b": null}}')
-    assert (home.names(), list(reasons(home))) == (["fine"], [".codex/config.toml"])
+    assert home.names() == ["fine"]
+    assert list(reasons(home)) == [".codex/config.toml"]

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from skiff.base.errors import NotFoundError
 from skiff.skills import reading
 from skiff.skills.opt_outs import sidecar_opts_out
-from skiff.skills.skill_file import Document
+from skiff.skills.skill_file import SkillFile
 
 
 def read(front):
-    return Document(f"---\n{front}\n---\n# Title\n", "folder")
+    return SkillFile(f"---\n{front}\n---\n# Title\n", "folder")
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,9 @@ def test_the_name_is_a_slug_or_the_folders(given, name):
 )
 def test_tags(front):
     tags = read(front).tags
-    assert ("red" in tags, "blue" in tags, "me" in tags) == (True, True, False)
+    assert "red" in tags
+    assert "blue" in tags
+    assert "me" not in tags
 
 
 @pytest.mark.parametrize("value", ["true", "True", "yes", "on", "1", '"true"', "true # by hand", "false", "no", ""])
@@ -98,12 +100,15 @@ CLEAN = "---\nname: tea\ndescription: >\n  Brew\n  tea\n---\nBoil.\n"
 def test_a_file_as_people_save_it(home, text):
     path = home.write(".claude/skills/folder/SKILL.md", text)
     [skill] = home.report().skills
-    assert (skill.name, skill.description, reading.body(str(path))) == ("tea", "Brew tea", "Boil.\n")
+    assert skill.name == "tea"
+    assert skill.description == "Brew tea"
+    assert reading.body(str(path)) == "Boil.\n"
 
 
 def test_without_front_matter_the_first_line_describes():
-    document = Document("\n# Brew tea\n\nBoil.\n\n---\n\nname: no\n", "folder")
-    assert (document.name, document.description) == ("folder", "Brew tea")
+    document = SkillFile("\n# Brew tea\n\nBoil.\n\n---\n\nname: no\n", "folder")
+    assert document.name == "folder"
+    assert document.description == "Brew tea"
     assert document.body.endswith("name: no\n")
 
 

@@ -15,7 +15,8 @@ def test_changes_show_in_the_next_query(home):
     before = path.stat()
     home.add_skill("metal", "Polish steel")
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert (home.find("brass"), home.find("steel")) == ([], ["metal"])
+    assert home.find("brass") == []
+    assert home.find("steel") == ["metal"]
     shutil.rmtree(path.parent)
     assert home.find("polish") == []
 
