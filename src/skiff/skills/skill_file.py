@@ -21,7 +21,8 @@ def read_text(path: str) -> str:
     if not os.path.isfile(path):  # reading a pipe or a device might never end
         raise UsageError("not a regular file" if os.path.exists(path) else "a link to nothing")
     try:
-        text = files.read_given(path, SKILL_BYTES).decode("utf-8-sig")
+        # The utf-8-sig codec is a module, which would cost `load` 0.2 ms.
+        text = files.read_given(path, SKILL_BYTES).decode().removeprefix("\ufeff")
     except UnicodeDecodeError:
         raise UsageError("not UTF-8 text") from None
     if text.count("\0") > 1:
