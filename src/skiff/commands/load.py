@@ -43,7 +43,7 @@ def _skill(ctx: Context, args: Args) -> dict[str, Any]:
     found = reading.locate(ctx, args["name"])
     if found is None:
         raise _unknown(ctx, args["name"])
-    name, description, path = found
+    name, description, path = found.name, found.description, found.path
     body = reading.body(path)
     if "section" in args:
         body = reading.section(body, args["section"])

@@ -7,7 +7,7 @@ from skiff.base.context import Context
 from skiff.base.errors import CancelledError, SkiffError, SourceError
 from skiff.base.text import count, one_line, printable
 from skiff.output.reply import Reply
-from skiff.search.database import with_index
+from skiff.search.database import Database, with_index
 from skiff.skills.library import View
 
 TYPE_CHECKING = False
@@ -20,12 +20,12 @@ _AT_ONCE = 8
 
 
 def _skills(view: View) -> dict[str, Any]:
-    offered, skipped, shadowed = view.column("remarks")
+    remarks = view.stored.remarks()
     return {
-        "skills": offered,
+        "skills": remarks.offered,
         "read": view.files_read,
-        "skipped": [{"path": path, "reason": reason} for path, reason in skipped],
-        "shadowed": [{"name": name, "path": loser, "by": winner} for name, loser, winner in shadowed],
+        "skipped": [{"path": path, "reason": reason} for path, reason in remarks.skipped],
+        "shadowed": [{"name": name, "path": loser, "by": winner} for name, loser, winner in remarks.shadowed],
     }
 
 
@@ -78,9 +78,7 @@ def _as_text(report: dict[str, Any]) -> str:
 
 def sync(ctx: Context, args: Args) -> Reply:
     if force := args.get("force", False):
-        from skiff.search.recovery import verify
-
-        with_index(ctx, verify)
+        with_index(ctx, Database.verify)
     report = with_index(ctx, lambda db: View(ctx, db).consult(_skills, thorough=True, force=force))
     if args.get("sources"):
         report["sources"] = _sources(ctx)

@@ -85,6 +85,7 @@ class CatalogAccess:
         return bool(0 <= time.time() - held.fetched < ttl or time.time() < held.retry)
 
     def _fetch(self, db: Database, held: StoredCatalog | None) -> StoredCatalog:
+        from skiff.search import catalog_writer
         from skiff.sources.connection import connect
 
         self.fetched = True
@@ -97,7 +98,7 @@ class CatalogAccess:
         if saved := _filter(self.source.saved):
             catalog.operations = list(filter(saved.allows, catalog.operations))
         owner = identity.of_catalog(self.source) if catalog.private and self._is_saved else ""
-        return stored.replace(db, self._own_key, self._fingerprint, catalog, owner)
+        return catalog_writer.replace(db, self._own_key, self._fingerprint, catalog, owner)
 
     def _nearest(self, db: Database) -> StoredCatalog | None:
         """Its own catalog, or the one that the source has in all other folders."""
@@ -127,7 +128,7 @@ class CatalogAccess:
                     raise
                 self.ctx.note(f"using the last catalog of {self.source.label}: {error.message}")
                 stored.touch(db, held, fetched=held.fetched, retry=time.time() + _RETRY_SECONDS)
-        self.state, held.look_up_again = held.state, self.definition
+        self.state = held.state
         return held
 
     def _read(self, work: Callable[[Database, StoredCatalog], T]) -> T:
@@ -178,13 +179,13 @@ class CatalogAccess:
         return self._narrow(found, top)
 
     def operations(self, names: list[str]) -> list[Operation]:
-        return self._read(lambda db, held: stored.operations(db, held, names))
+        return self._read(lambda db, held: stored.operations(db, held, names, self.definition))
 
     def definition(self, name: str) -> Any:
         return self._read(lambda db, held: stored.definition(db, held, name))
 
     def spelled(self, name: str) -> list[Operation]:
-        found = self._read(lambda db, held: stored.spelled(db, held, name))
+        found = self._read(lambda db, held: stored.spelled(db, held, name, self.definition))
         return list(filter(self._narrowed.allows, found)) if self._narrowed else found
 
     def find(self, name: str) -> Operation:

@@ -134,12 +134,12 @@ def _with_origin(settings: Settings) -> Settings:
 
 def _retire(ctx: Context, name: str) -> None:
     """End what was running or cached under a source's old options."""
-    from skiff.search import stored_catalogs
+    from skiff.search import catalog_writer
     from skiff.search.database import with_index
     from skiff.sessions import directory
 
     directory.stop(ctx, name, of_source=True)
-    with_index(ctx, lambda db: stored_catalogs.remove(db, f"@{name}"))
+    with_index(ctx, lambda db: catalog_writer.remove(db, f"@{name}"))
 
 
 def save(ctx: Context, name: str, settings: Settings, *, replace: bool) -> bool:
