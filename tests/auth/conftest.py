@@ -4,10 +4,10 @@ from subprocess import CompletedProcess
 
 import pytest
 
-from skiff.base.buffers import Buffers
 from skiff.base.context import Context
 from skiff.cli import dispatch
 from support import browser
+from support.callers import Buffers
 from support.command import Result, Skiff
 from support.provider import Provider
 

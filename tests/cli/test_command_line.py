@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skiff.base.buffers import Buffers
 from skiff.base.context import Context
 from skiff.base.errors import UsageError
 from skiff.cli import dispatch, grammar
 from skiff.cli.parsing import Line, parse
 from skiff.commands.registry import BY_NAME, all_options
+from support.callers import Buffers
 
 
 @pytest.fixture(scope="module")

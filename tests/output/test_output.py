@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skiff.base import jsonio
-from skiff.base.buffers import Buffers
 from skiff.base.context import Context
 from skiff.base.errors import SkiffError, UsageError
 from skiff.output import compact, narrowing, spool
 from skiff.output.rendering import check_options, render
 from skiff.output.reply import Blob, Reply, Stream, Text
+from support.callers import Buffers
 
 ROWS = '{\n "total": 3,\n "items": [{"id": 1, "name": "a b"}, {"id": 2, "name": "c"}, {"id": 3, "name": "d"}]\n}'
 TEXTS = st.text(st.sampled_from('ab \\"\n\té\0{},:'), max_size=8)

@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 
 from skiff.base import jsonio
-from skiff.base.buffers import Buffers
 from skiff.base.context import Context
 from skiff.output import private_files
 from skiff.output.rendering import render
 from skiff.output.reply import Reply
+from support.callers import Buffers
 from support.command import ROOT
 
 LONG = "0.30000000000000004441"

@@ -11,10 +11,10 @@ import anyio
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
-from skiff.base.buffers import Buffers
 from skiff.base.context import Context
 from skiff.commands.prompt import TEXT
 from skiff.mcp_server.server import build
+from support.callers import Buffers
 
 FILE = {"type": "object", "properties": {"file": {"type": "string", "format": "binary"}}}
 CHOICE = {"oneOf": [{"type": "object", "properties": {name: {"type": "string"}}, "required": [name]} for name in "ab"]}

@@ -2,7 +2,6 @@
 
 import json
 
-from skiff.base.buffers import Buffers
 from skiff.base.context import Context
 from skiff.base.errors import SourceError
 from skiff.base.files import read_given
@@ -13,6 +12,7 @@ from skiff.sources.openapi.compiler import Compiler
 from skiff.sources.openapi.openapi_connection import prepare
 from skiff.sources.openapi.spec_files import Documents
 from skiff.sources.source import Source
+from support.callers import Buffers
 
 
 class _Streams(Buffers):

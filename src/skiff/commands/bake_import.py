@@ -65,8 +65,8 @@ def _own_limits(before: Settings, imported: Settings) -> Settings:
 
 
 def _import(ctx: Context, given: Input, name: str, alike: list[Server], before: Settings | None) -> Row:
-    settings = Settings(alike[0].settings)
-    if timeout := max(Settings(server.settings).number("timeout") or 0 for server in alike):
+    settings = alike[0].settings
+    if timeout := max(server.settings.number("timeout") or 0 for server in alike):
         settings |= {"timeout": timeout}
     notes = list(dict.fromkeys(note for server in alike for note in server.notes))
     is_alike = before is not None and likeness(before) == likeness(settings)
@@ -98,7 +98,7 @@ def _rows(ctx: Context, given: Input) -> list[Row]:
         if server.is_skiff or server.problem:
             rows.append(_skipped([server], server.problem or "it is skiff itself"))
         else:
-            groups.setdefault(likeness(Settings(server.settings)), []).append(server)
+            groups.setdefault(likeness(server.settings), []).append(server)
     known = {likeness(settings): name for name, settings in sorted(saved.items(), reverse=True)}
     claimed = {known[key] for key in groups if key in known}
     for key, alike in groups.items():

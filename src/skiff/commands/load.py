@@ -42,7 +42,7 @@ def _skill(ctx: Context, given: Input) -> Reply:
     found = reading.locate(ctx, given.text("name"))
     if found is None:
         raise _unknown(ctx, given.text("name"))
-    name, description, path = found
+    name, description, path = found.name, found.description, found.path
     body, files = reading.body(path), reading.files_beside(path)
     if "section" in given:
         body = reading.section(body, given.text("section"))

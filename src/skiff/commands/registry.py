@@ -5,13 +5,13 @@ from __future__ import annotations
 from skiff.base.parameters import Parameter, switch, word
 from skiff.commands.capability import SESSION, Capability, McpTool
 from skiff.commands.input import SAVED
+from skiff.hosts.known import IMPORTABLE
 from skiff.output.options import OUTPUT
 from skiff.sources.options import DESCRIPTION, READ_ONLY, SOURCE
 
 _SAVED = word("name", "@NAME", "A saved source", suggests="sources")
 _NAME = word("name", "NAME", "The saved source's name", suggests="sources")
 _FORCE = switch("force", "Replace what has that name already")
-_HOSTS = ("claude-code", "claude-desktop", "cursor", "codex", "vscode", "gemini", "opencode", "windsurf")
 _DETAIL = Parameter("detail", "", "How much to show of each tool", choices=("names", "brief", "full"))
 _REFRESH = switch("refresh", "Fetch the catalog again first")
 _DISCOVERY = (
@@ -167,7 +167,7 @@ CAPABILITIES = (
         "bake import",
         "Save the MCP servers that your agent hosts know",
         "bake_import:import_servers",
-        Parameter("from", "HOST", f"Only this host's: {', '.join(_HOSTS)}", choices=_HOSTS),
+        Parameter("from", "HOST", f"Only this host's: {', '.join(IMPORTABLE)}", choices=IMPORTABLE),
         Parameter("path", "FILE", "Read this file instead of the hosts' own", suggests="files"),
         switch("project", "Also the servers that this project's files name"),
         switch("dry-run", "Show what would be saved"),

@@ -7,7 +7,7 @@ from skiff.base.context import Context
 from skiff.base.errors import CancelledError, SkiffError, SourceError
 from skiff.base.text import count, one_line
 from skiff.output.reply import Reply, report
-from skiff.search.database import with_index
+from skiff.search.database import Database, with_index
 from skiff.skills.library import View
 
 TYPE_CHECKING = False
@@ -33,12 +33,12 @@ _AT_ONCE = 8
 
 
 def _skills(view: View) -> Synced:
-    offered, skipped, shadowed = view.column("remarks")
+    remarks = view.stored.remarks()
     return {
-        "skills": offered,
+        "skills": remarks.offered,
         "read": view.files_read,
-        "skipped": [{"path": path, "reason": reason} for path, reason in skipped],
-        "shadowed": [{"name": name, "path": loser, "by": winner} for name, loser, winner in shadowed],
+        "skipped": [{"path": path, "reason": reason} for path, reason in remarks.skipped],
+        "shadowed": [{"name": name, "path": loser, "by": winner} for name, loser, winner in remarks.shadowed],
     }
 
 
@@ -91,9 +91,7 @@ def _as_text(synced: Synced) -> str:
 
 def sync(ctx: Context, given: Input) -> Reply:
     if force := ("force" in given):
-        from skiff.search.recovery import verify
-
-        with_index(ctx, verify)
+        with_index(ctx, Database.verify)
     synced = with_index(ctx, lambda db: View(ctx, db).consult(_skills, thorough=True, force=force))
     if "sources" in given:
         synced["sources"] = _sources(ctx)

@@ -5,14 +5,11 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
+from collections.abc import Collection
 from itertools import count
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from skiff.hosts.servers import Server
-    from skiff.sources.source import Settings
+from skiff.hosts.servers import Server
+from skiff.sources.settings import Settings
 
 _LONGEST = 64
 
@@ -31,7 +28,7 @@ def name_for(server: Server, saved: dict[str, Settings], claimed: Collection[str
     """
     origin = os.path.basename(server.file.project) or server.file.host or "2"
     plain, qualified = valid_name(server.name), valid_name(server.name, origin)
-    is_elsewhere = server.file.project and plain in saved and saved[plain].get("cwd") != server.settings.get("cwd")
+    is_elsewhere = server.file.project and plain in saved and saved[plain].text("cwd") != server.settings.text("cwd")
     if plain not in claimed and not is_elsewhere and (qualified not in saved or qualified in claimed):
         return plain
     numbered = (valid_name(server.name, f"{origin}-{number}") for number in count(2))

@@ -23,9 +23,10 @@ if TYPE_CHECKING:
     from collections.abc import Awaitable, Callable
 
     from mcp.client._transport import Transport
+    from mcp.shared._middleware import MCPMessage, SendNext
 
     from skiff.base.errors import SkiffError
-    from skiff.base.json_types import Json, JsonObject
+    from skiff.base.json_types import JsonObject
     from skiff.sources.mcp.child import Child
 
     Request = Callable[[Client, PendingRequest], Awaitable[object]]
@@ -144,7 +145,7 @@ class LiveClient:
         if isinstance(message, types.ToolListChangedNotification):
             self._on_tools_changed()
 
-    async def _discover(self, pending: PendingRequest, ask: Callable[[], Awaitable[object]]) -> object:
+    async def _discover(self, pending: PendingRequest, ask: Callable[[], Awaitable[JsonObject]]) -> JsonObject:
         """A busy server has not said which era it speaks, though the SDK would take any refusal for the older one."""
         for pause in _BUSY_PAUSES:
             try:
@@ -155,7 +156,7 @@ class LiveClient:
             await anyio.sleep(pause)
         raise ClosedError
 
-    async def _intercept(self, message: ClientMessage, call_next: ClientCallNext) -> Json:
+    async def _intercept(self, message: MCPMessage[object], call_next: SendNext) -> JsonObject:
         pending = CURRENT.get()
         if message.method == "server/discover" and (seconds := self._probe_seconds):
             self._probe_seconds = None
