@@ -10,7 +10,7 @@ from freezing.licences import of_package
 from build import ROOT
 
 # PyYAML and tomli run without their compiled parts. The MCP SDK cannot, so it is left to the machine.
-PACKAGES = ("docopt-ng", "graphql-core", "jmespath", "PyYAML", "tomli", "toon-format", "truststore", "urllib3")
+PACKAGES = ("docopt-ng", "graphql-core", "h11", "jmespath", "PyYAML", "tomli", "toon-format", "truststore", "urllib3")
 
 
 def _members():

@@ -104,11 +104,21 @@ def test_a_cut_line_of_json_is_an_error(call, raw_server):
         (answer(206, "text/plain", b"ok", "Content-Range: bytes 0-1/2"), b"ok"),
         (answer(200, JSON, b"OK"), b"OK"),
         (answer(200, JSON, b'{"a":NaN}\n{"a":2}\n', framing="close"), b'{"a":NaN}\n{"a":2}\n'),
+        (b"HTTP/1.1  200\tOK\r\nBad Name: 1\r\nX-A: \0\r\nContent-Length : 2\r\n\r\nok", b"ok"),
+        (head(200, "Transfer-Encoding: identity", "Content-Length: 2") + b"ok", b"ok"),
+        (head(200, "Transfer-Encoding:", " Chunked") + chunk(b"ok") + chunk(b""), b"ok"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_odd_but_whole_answers_are_read(api, raw_server, sent, body):
     assert api.send(raw_server(lambda _: [sent, CLOSE]).url).content.data == body
+
+
+@pytest.mark.parametrize(("value", "sent"), [(" a b\t", "a b"), ("", ""), ("größe", "größe")])
+def test_a_header_goes_out_as_utf8_without_its_padding(api, raw_server, value, sent):
+    server = raw_server(lambda _: [head(204)])
+    api.send(server.url, headers={"X-A": value})
+    assert server.requests[0].headers["X-A"].encode("latin-1").decode() == sent
 
 
 def test_a_206_or_304_that_was_asked_for_is_a_success(api, serve):

@@ -1,14 +1,14 @@
-"""Decompressing a body as it arrives. One that stops before its compressed stream does is an error."""
+"""Decompressing a body as it arrives. One that stops before its compressed stream does is an error.
+
+urllib3's decoders would return what there is of a cut stream, as if it were whole.
+"""
 
 from __future__ import annotations
 
 import zlib
+from collections.abc import Iterator
 
 from skiff.base.http.framing import CHUNK, CutError, MalformedError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _NO_CODING = ("identity", "none", "binary", "utf-8", "utf8")  # all but the first are common mistakes for it
 _MOST_CODINGS = 4

@@ -1,21 +1,21 @@
-"""Where an HTTP/1.1 response begins and ends (RFC 9112).
+"""One HTTP/1.1 exchange as h11 writes and reads it (RFC 9112).
 
 `http.client` would take a 103 for the answer, a cut for the end of the headers, and a bad length for none.
 """
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterator
+from io import BufferedReader
+from typing import NamedTuple
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from io import BufferedReader
+import h11
+
+from skiff.base.http.headers import is_token, listed
 
 CHUNK = 256 * 1024
 _HEAD_BYTES = 256 * 1024
-_STATUS_LINE = re.compile(r"HTTP/1\.([0-9]) +([1-9][0-9][0-9])(?:[ \t](.*))?")
-_CHUNK_LINE = re.compile(r"([0-9a-fA-F]{1,16})[ \t]*(;.*)?")
+_CONTROLS_AS_SPACES = bytes.maketrans(b"\0\r\v\f", b"    ")  # RFC 9110, 5.5
 
 
 class CutError(Exception):
@@ -29,98 +29,135 @@ class MalformedError(Exception):
     """The answer cannot be read as it says it should be."""
 
 
-def tokens(header: str) -> list[str]:
-    return [token for part in header.lower().split(",") if (token := part.strip())]
+class Head(NamedTuple):
+    """The final status and headers, and how they say that the body is sent."""
+
+    status: int
+    reason: str
+    headers: dict[str, str]  # by their names in lower case; repeated ones are joined
+    has_body: bool
+    length: int | None  # on the wire, so before decompression
+    ends_with_close: bool
+    codings: list[str]  # in the order in which they were applied
+    keeps_open: bool
 
 
-def _line(reader: BufferedReader, room: int = _HEAD_BYTES) -> str:
+def _line(reader: BufferedReader, room: int) -> bytes:
     line = reader.readline(room)
     if not line.endswith(b"\n"):
         raise CutError if len(line) < room else MalformedError(f"its headers are over {_HEAD_BYTES // 1024} KB")
-    return line.decode("latin-1").rstrip("\r\n")
+    return line.rstrip(b"\r\n").translate(_CONTROLS_AS_SPACES)
 
 
-def _fields(reader: BufferedReader) -> dict[str, str]:
-    """Headers or trailers by their names in lower case; repeated ones are joined."""
-    fields: dict[str, str] = {}
-    name, room = "", _HEAD_BYTES
+def _status_line(reader: BufferedReader) -> bytes:
+    line = b""
+    while not line:  # some servers end a body with a line break that they do not count
+        if not reader.peek(1):
+            raise CutError("it was closed without an answer")
+        line = _line(reader, _HEAD_BYTES)
+    if not line.startswith(b"HTTP/1."):  # h11 would wait for a blank line first
+        raise CutError("the answer is not HTTP")
+    words = line.split(None, 2)
+    if words[1:2] == [b"101"]:
+        raise MalformedError("it switches to another protocol (HTTP 101)")
+    return b" ".join(words)
+
+
+def _mended_headers(reader: BufferedReader) -> tuple[list[bytes], str]:
+    """The header lines without the slips for which h11 would refuse them all; and Transfer-Encoding, set apart.
+
+    h11 takes no transfer coding but a lone `chunked`.
+    """
+    lines: list[bytes] = []
+    room = _HEAD_BYTES
     while line := _line(reader, room):
         room -= len(line) + 1
-        if line[0] in " \t" and name:  # the line before goes on
-            fields[name] += " " + line.strip(" \t")
-        elif ":" in line:
-            name, _, value = line.partition(":")
-            name, value = name.strip().lower(), value.strip(" \t")
-            fields[name] = f"{fields[name]}, {value}" if name in fields else value
-    return fields
+        if line[0] in b" \t" and lines:  # the line before goes on
+            lines[-1] += b" " + line.lstrip()
+        else:
+            lines.append(line)
+    kept, transfer = [], []
+    for name, colon, value in (line.partition(b":") for line in lines):
+        if name.strip().lower() == b"transfer-encoding":
+            transfer.append(value.strip().decode("latin-1"))
+        elif colon and is_token(name.strip().decode("latin-1")):
+            kept.append(name.strip() + colon + value)
+    return kept, ", ".join(transfer)
 
 
-def _declared_length(header: str) -> int:
-    lengths = {part.strip() for part in header.split(",")}
-    if len(lengths) > 1 or not re.fullmatch(r"[0-9]{1,18}", length := lengths.pop()):
-        raise MalformedError(f"its Content-Length is '{header[:60]}'")
-    return int(length)
+def _transfer_codings(header: str) -> list[str]:
+    return [name for name in listed(header) if name != "identity"]
 
 
-class Head:
-    """The final status and headers, read past any interim answers, and how they say that the body is sent."""
-
-    def __init__(self, reader: BufferedReader, method: str) -> None:
-        self.status = 100
-        while self.status < 200:
-            if not reader.peek(1):
-                raise CutError("it was closed without an answer")
-            if not (line := _line(reader)):  # some servers end a body with a line break that they do not count
-                continue
-            if not (found := _STATUS_LINE.fullmatch(line)):
-                raise CutError("the answer is not HTTP")
-            self.status, self.reason = int(found[2]), (found[3] or "").strip()
-            if self.status == 101:
-                raise MalformedError("it switches to another protocol (HTTP 101)")
-            self.headers = _fields(reader)
-            options = tokens(self.headers.get("connection", ""))
-            self.keeps_open = "close" not in options and (found[1] != "0" or "keep-alive" in options)
-        self._frame(method)
-
-    def _frame(self, method: str) -> None:
-        transfer = [name for name in tokens(self.headers.get("transfer-encoding", "")) if name != "identity"]
-        declared = self.headers.get("content-length")
-        self.has_body = method != "HEAD" and self.status not in (204, 304)
-        self.is_chunked = self.has_body and transfer[-1:] == ["chunked"]
-        self.codings = tokens(self.headers.get("content-encoding", "")) + transfer[: -1 if self.is_chunked else None]
-        self.length: int | None = None  # on the wire, so before decompression
-        if not self.has_body:
-            self.length = 0
-        elif declared is not None and not transfer:
-            self.length = _declared_length(declared)
-        self.ends_with_close = self.length is None and not self.is_chunked
-        # A server that contradicts itself may have more to send.
-        promises_body = self.status == 204 and (transfer or declared not in (None, "0"))
-        if self.ends_with_close or promises_body or (transfer and declared is not None):
-            self.keeps_open = False
+def _head(response: h11.Response, transfer_header: str, method: str) -> Head:
+    headers: dict[str, str] = {}
+    for name, value in ((name.decode(), value.decode("latin-1")) for name, value in response.headers):
+        headers[name] = f"{headers[name]}, {value}" if name in headers else value
+    if transfer_header:
+        headers["transfer-encoding"] = transfer_header
+    status, transfer, declared = response.status_code, _transfer_codings(transfer_header), headers.get("content-length")
+    has_body = method != "HEAD" and status not in (204, 304)
+    is_chunked = has_body and transfer[-1:] == ["chunked"]
+    length = 0 if not has_body else None if is_chunked or declared is None else int(declared)
+    ends_with_close = length is None and not is_chunked
+    options = listed(headers.get("connection", ""))
+    offers_more = "close" not in options and (response.http_version != b"1.0" or "keep-alive" in options)
+    # A server that contradicts itself may have more to send.
+    promises_body = status == 204 and (transfer or declared not in (None, "0"))
+    contradicts_itself = promises_body or (transfer and declared is not None)
+    return Head(
+        status=status,
+        reason=response.reason.decode("latin-1").strip(),
+        headers=headers,
+        has_body=has_body,
+        length=length,
+        ends_with_close=ends_with_close,
+        codings=listed(headers.get("content-encoding", "")) + (transfer[:-1] if is_chunked else transfer),
+        keeps_open=offers_more and not ends_with_close and not contradicts_itself,
+    )
 
 
-def _exactly(reader: BufferedReader, length: int) -> Iterator[bytes]:
-    while length:
-        if not (data := reader.read1(min(length, CHUNK))):
-            raise CutError
-        length -= len(data)
-        yield data
+class Exchange:
+    """`request_head` is what to send before the request's body. Then `read_head` and `read_body` take the answer."""
 
+    def __init__(self, method: str, target: str, headers: dict[str, str]) -> None:
+        self._method = method
+        self._parser = h11.Connection(h11.CLIENT, max_incomplete_event_size=_HEAD_BYTES)
+        fields = [(name.encode(), value.encode("utf-8", "replace").strip()) for name, value in headers.items()]
+        self.request_head = self._parser.send(h11.Request(method=method, target=target, headers=fields))
 
-def _chunked(reader: BufferedReader) -> Iterator[bytes]:
-    while found := _CHUNK_LINE.fullmatch(_line(reader)):
-        if not (length := int(found[1], 16)):
-            _fields(reader)
-            return
-        yield from _exactly(reader, length)
-        if _line(reader):
-            break
-    raise MalformedError("a chunk is not of the length that it declares")
+    def read_head(self, reader: BufferedReader) -> Head:
+        """Reads past any interim answers."""
+        while True:
+            status_line = _status_line(reader)
+            lines, transfer = _mended_headers(reader)
+            if _transfer_codings(transfer)[-1:] == ["chunked"]:
+                lines.append(b"Transfer-Encoding: chunked")
+            self._parser.receive_data(b"\r\n".join([status_line, *lines, b"", b""]))
+            try:
+                event = self._parser.next_event()
+            except h11.RemoteProtocolError as error:
+                if "Content-Length" not in str(error):
+                    raise CutError("the answer is not HTTP") from None
+                raise MalformedError("its Content-Length is not one whole number") from None
+            if isinstance(event, h11.Response):
+                return _head(event, transfer, self._method)
 
+    def read_body(self, reader: BufferedReader) -> Iterator[bytes]:
+        """The body's bytes as they arrive, still compressed."""
+        has_ended = False
+        try:
+            while type(event := self._parser.next_event()) is not h11.EndOfMessage:
+                if type(event) is h11.Data:
+                    yield bytes(event.data)
+                else:
+                    data = reader.read1(CHUNK)
+                    has_ended = not data
+                    self._parser.receive_data(data)
+        except h11.RemoteProtocolError:
+            raise CutError if has_ended else MalformedError("a chunk is not of the length that it declares") from None
 
-def body(reader: BufferedReader, head: Head) -> Iterator[bytes]:
-    """The body's bytes as they arrive, still compressed."""
-    if head.length is not None:
-        return _exactly(reader, head.length)
-    return _chunked(reader) if head.is_chunked else iter(lambda: reader.read1(CHUNK), b"")
+    @property
+    def surplus(self) -> bytes:
+        """What was read past the body's end."""
+        return self._parser.trailing_data[0]

@@ -15,6 +15,16 @@ def essence(content_type: str) -> str:
     return content_type.partition(";")[0].strip().lower()
 
 
+def parameters(content_type: str) -> dict[str, str]:
+    """A media type's parameters, in lower case. Of two with one name, the first counts."""
+    pairs = [parameter.partition("=") for parameter in content_type.lower().split(";")[1:]]
+    return {name.strip(): value.strip(" \t\"'") for name, equals, value in reversed(pairs) if equals}
+
+
 def charset(content_type: str) -> str:
-    pairs = (parameter.partition("=") for parameter in content_type.lower().split(";")[1:])
-    return next((value.strip(" \t\"'") for name, _, value in pairs if name.strip() == "charset"), "")
+    return parameters(content_type).get("charset", "")
+
+
+def listed(header: str) -> list[str]:
+    """The items of a header such as Connection, in lower case."""
+    return [item for part in header.lower().split(",") if (item := part.strip())]

@@ -10,32 +10,42 @@ import threading
 import time
 from contextlib import suppress
 from http.client import HTTPException
+from ssl import SSLContext
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from urllib3 import exceptions
 from urllib3.connection import HTTPConnection, HTTPSConnection, ProxyConfig
 from urllib3.util import parse_url
 
+from skiff.base.context import Context
 from skiff.base.deadline import PULSE_SECONDS
 from skiff.base.errors import ConnectError
 from skiff.base.http import wire
 from skiff.base.http.proxy import proxy_for
+from skiff.base.http.request import Request
+from skiff.base.http.trust import ssl_context
 from skiff.base.http.wire import DroppedError, Response
 from skiff.base.urls import origin
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ssl import SSLContext
-    from typing import Any
-
-    from skiff.base.context import Context
-    from skiff.base.http.request import Request
-
-    Route = tuple[str, str, SSLContext | None]  # origin, proxy and trust: callers share a connection only if all match
 
 _IDLE_SECONDS = 120  # routers forget a quiet connection without telling either end
 _SURELY_OPEN_SECONDS = 1.0  # shorter than any common server's keep-alive
 _MOST_IDLE = 8
+
+
+class _Route(NamedTuple):
+    """Callers share a connection only if all of this matches."""
+
+    origin: str
+    proxy: str
+    trust: SSLContext | None
+
+
+class _Idle(NamedTuple):
+    route: _Route
+    since: float
+    surely_open: float  # for how many seconds
+    connection: HTTPConnection
 
 
 def _surely_open_for(keep_alive: str) -> float:
@@ -74,19 +84,20 @@ def _open(ctx: Context, connection: HTTPConnection) -> None:
         raise failures[0]
 
 
-def _connect(ctx: Context, route: Route) -> HTTPConnection:
+def _connect(ctx: Context, route: _Route) -> HTTPConnection:
     destination, proxy, trust = route
     end, hop = urlsplit(destination), urlsplit(origin(proxy) if proxy else destination)
-    options: dict[str, Any] = {"timeout": min(ctx.deadline.left + 1, wire.LONGEST_SOCKET_WAIT)}
-    if proxy:
-        options |= {"proxy": parse_url(hop.geturl()), "proxy_config": ProxyConfig(trust, False, None, None)}
+    timeout = min(ctx.deadline.left + 1, wire.LONGEST_SOCKET_WAIT)
+    via, config = (parse_url(hop.geturl()), ProxyConfig(trust, False, None, None)) if proxy else (None, None)
     place = f"the proxy {hop.geturl()} for {destination}" if proxy else destination
     connection: HTTPConnection | None = None
     try:
         if trust:
-            connection = HTTPSConnection(hop.hostname or "", hop.port, ssl_context=trust, **options)
+            connection = HTTPSConnection(
+                hop.hostname or "", hop.port, timeout=timeout, proxy=via, proxy_config=config, ssl_context=trust
+            )
         else:
-            connection = HTTPConnection(hop.hostname or "", hop.port, **options)
+            connection = HTTPConnection(hop.hostname or "", hop.port, timeout=timeout, proxy=via, proxy_config=config)
         if proxy and end.scheme == "https":
             connection.set_tunnel(end.hostname or "", end.port, wire.proxy_login(proxy), hop.scheme)
         _open(ctx, connection)
@@ -109,38 +120,38 @@ class Pool:
     """Idle connections, shared by the threads of a session."""
 
     def __init__(self) -> None:
-        self._idle: list[tuple[Route, float, float, HTTPConnection]] = []  # since when, and surely open how long
+        self._idle: list[_Idle] = []
         self._lock = threading.Lock()
 
-    def _take(self, route: Route, resendable: bool) -> HTTPConnection | None:
+    def _take(self, route: _Route, resendable: bool) -> HTTPConnection | None:
         """A server may close an idle connection just as a request goes out, and nobody can then tell whether it ran.
 
         So a write takes only one that is too young for that.
         """
         with self._lock:
-            for entry in [entry for entry in reversed(self._idle) if entry[0] == route]:
+            for entry in [entry for entry in reversed(self._idle) if entry.route == route]:
                 self._idle.remove(entry)
-                _, since, sure, connection = entry
-                is_young = 0 <= time.time() - since < (_IDLE_SECONDS if resendable else sure)
-                if is_young and wire.waiting_bytes(connection.sock) is None:
-                    return connection
-                connection.close()
+                trusted_for = _IDLE_SECONDS if resendable else entry.surely_open
+                if 0 <= time.time() - entry.since < trusted_for and wire.waiting_bytes(entry.connection.sock) is None:
+                    return entry.connection
+                entry.connection.close()
         return None
 
-    def _exchange(self, ctx: Context, route: Route, connection: HTTPConnection, request: Request) -> Response:
+    def _exchange(self, ctx: Context, route: _Route, connection: HTTPConnection, request: Request) -> Response:
         def release(reusable: bool) -> None:
             if not (reusable and is_sent):
                 return connection.close()
             sure = _surely_open_for(response.headers.get("keep-alive", ""))
             with self._lock:
-                self._idle.append((route, time.time(), sure, connection))
+                self._idle.append(_Idle(route, time.time(), sure, connection))
                 if len(self._idle) > _MOST_IDLE:
-                    self._idle.pop(0)[-1].close()
+                    self._idle.pop(0).connection.close()
             return None
 
         try:
-            is_sent = wire.ask(ctx, connection.sock, request, route[1])
-            response = Response(ctx, request, connection.sock, release)
+            exchange = wire.exchange_for(request, route.proxy)
+            is_sent = wire.ask(ctx, connection.sock, request, exchange)
+            response = Response(ctx, request, connection.sock, exchange, release)
         except BaseException as error:
             connection.close()
             if isinstance(error, wire.FAILURES):
@@ -152,10 +163,8 @@ class Pool:
         """Send a request once, exactly as it is."""
         proxy, trust = proxy_for(ctx.env, request.origin), None
         if request.origin.startswith("https:") or proxy.lower().startswith("https:"):
-            from skiff.base.http.trust import ssl_context
-
             trust = ssl_context(ctx)
-        route = (request.origin, proxy, trust)
+        route = _Route(request.origin, proxy, trust)
         if connection := self._take(route, request.resendable):
             try:
                 return self._exchange(ctx, route, connection, request)
@@ -167,4 +176,4 @@ class Pool:
     def close(self) -> None:
         with self._lock:
             while self._idle:
-                self._idle.pop()[-1].close()
+                self._idle.pop().connection.close()

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from ipaddress import ip_address, ip_network
 from urllib.parse import urlsplit
 
 from skiff.base.errors import UsageError
 from skiff.base.urls import origin
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
 
 def _exempts(entry: str, host: str, port: int | None) -> bool:
     """Whether an entry of NO_PROXY (`*`, a domain, an address or a network, perhaps with a port) covers the host."""
     if "/" in entry:
-        from ipaddress import ip_address, ip_network
-
         try:
             return ip_address(host) in ip_network(entry, strict=False)
         except ValueError:

@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote, unquote_to_bytes, urljoin, urlsplit
 
 import skiff
 from skiff.base.errors import UsageError
+from skiff.base.http.headers import is_token
 from skiff.base.urls import origin
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS", "TRACE", "QUERY")
@@ -14,7 +15,6 @@ _DEFAULT_HEADERS = {"User-Agent": f"skiff/{skiff.__version__}", "Accept": "*/*",
 # Any other header may be an argument that is a secret, so only these follow a link to another origin.
 _PUBLIC_HEADERS = ("accept", "accept-language", "content-type", "range")
 _PUNCTUATION = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
-_NAME_PUNCTUATION = "!#$%&'*+-.^_`|~"
 
 
 def merged_headers(*layers: dict[str, str]) -> dict[str, str]:
@@ -34,12 +34,8 @@ def split_login(url: str) -> tuple[str, str]:
     return url.replace(login + at, "", 1), basic(unquote_to_bytes(login if ":" in login else f"{login}:"))
 
 
-def _is_token(name: str) -> bool:
-    return bool(name) and name.isascii() and all(letter.isalnum() or letter in _NAME_PUNCTUATION for letter in name)
-
-
 def _check_header(name: str, value: str) -> None:
-    if not _is_token(name):
+    if not is_token(name):
         raise UsageError(f"'{name[:60]}' cannot be the name of a header")
     if any(letter < " " or letter == "\x7f" for letter in value.replace("\t", " ")):
         raise UsageError(f"the value for the header {name} has a line break or another control character")
@@ -63,7 +59,7 @@ class Request:
         *,
         resendable: bool | None = None,
     ) -> None:
-        if not _is_token(method):
+        if not is_token(method):
             raise UsageError(f"'{method[:60]}' cannot be an HTTP method")
         self.method = method
         self.origin = origin(url)

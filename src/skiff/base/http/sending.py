@@ -4,21 +4,15 @@ from __future__ import annotations
 
 import re
 import time
+from collections.abc import Callable
+from email.utils import mktime_tz, parsedate_tz
 
+from skiff.base.context import Context
 from skiff.base.deadline import PULSE_SECONDS
 from skiff.base.errors import SourceError, UsageError
 from skiff.base.http.pool import Pool
-from skiff.base.http.request import Request
+from skiff.base.http.request import Credentials, Request
 from skiff.base.http.wire import DroppedError, Response
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from skiff.base.context import Context
-    from skiff.base.http.request import Credentials
-
-__all__ = ["Pool", "Response", "follow", "send"]
 
 _BACKOFF_SECONDS = (0.25, 0.5, 1.0)  # one for each retry
 _LONGEST_WAIT = 60
@@ -33,8 +27,6 @@ def retry_after(headers: dict[str, str]) -> float | None:
     value = headers.get("retry-after", "").strip()
     if value.isascii() and value.replace(".", "", 1).isdigit():
         return float(value)
-    from email.utils import mktime_tz, parsedate_tz
-
     then, now = parsedate_tz(value), parsedate_tz(headers.get("date", ""))
     try:
         # Measured on the server's clock where it shows it, since ours may differ.

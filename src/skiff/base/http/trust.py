@@ -7,11 +7,8 @@ import ssl
 import sys
 
 from skiff.base import files
+from skiff.base.context import Context
 from skiff.base.errors import ConfigError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from skiff.base.context import Context
 
 _SYSTEM_BUNDLES = (
     "/etc/ssl/certs/ca-certificates.crt",  # Debian, Ubuntu, Arch, Alpine, NixOS

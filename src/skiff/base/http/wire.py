@@ -5,24 +5,21 @@ from __future__ import annotations
 import io
 import ssl
 import time
+from collections.abc import Callable, Iterator
+from socket import socket
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from skiff.base import limits
+from skiff.base.context import Context
 from skiff.base.deadline import PULSE_SECONDS
 from skiff.base.errors import ConnectError, SkiffError
-from skiff.base.http import codings, framing
-from skiff.base.http.framing import CutError, Head, MalformedError
-from skiff.base.http.request import merged_headers, split_login
+from skiff.base.http import codings
+from skiff.base.http.framing import CutError, Exchange, MalformedError
+from skiff.base.http.request import Request, merged_headers, split_login
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from socket import socket
-
     from _typeshed import WriteableBuffer
-
-    from skiff.base.context import Context
-    from skiff.base.http.request import Request
 
 _PIECE = 64 * 1024
 _MOST_INFLATION = 100
@@ -88,12 +85,14 @@ class _Listener(io.RawIOBase):
 class Response:
     """A status and headers, and a body that is still to be read. Closing it frees its connection."""
 
-    def __init__(self, ctx: Context, request: Request, sock: socket, release: Callable[[bool], None]) -> None:
-        self._ctx, self._sock = ctx, sock
+    def __init__(
+        self, ctx: Context, request: Request, sock: socket, exchange: Exchange, release: Callable[[bool], None]
+    ) -> None:
+        self._ctx, self._sock, self._exchange = ctx, sock, exchange
         self._release: Callable[[bool], None] | None = release
         self._listener = _Listener(ctx, sock)
         self._reader: io.BufferedReader = io.BufferedReader(self._listener, _PIECE)
-        self._head = head = Head(self._reader, request.method)
+        self._head = head = exchange.read_head(self._reader)
         self._received = 0
         self.request = request  # the one that got this answer, after any redirects
         self.asked = {name.lower() for name in request.headers}  # the headers that went out, credentials included
@@ -113,7 +112,7 @@ class Response:
         return broken(self._ctx, self.request, CutError(reason))
 
     def _arriving(self) -> Iterator[bytes]:
-        for data in framing.body(self._reader, self._head):
+        for data in self._exchange.read_body(self._reader):
             self._received += len(data)
             yield data
             if self.length:
@@ -122,7 +121,7 @@ class Response:
     def _surplus(self) -> bytes | None:
         """What has come after the response's end; None only if the connection is open and quiet."""
         self._listener.is_done = True
-        return self._reader.peek() or waiting_bytes(self._sock)
+        return self._exchange.surplus or self._reader.peek() or waiting_bytes(self._sock)
 
     def chunks(self) -> Iterator[bytes]:
         """The decompressed body as it arrives."""
@@ -177,7 +176,7 @@ def _host(request: Request) -> str:
     return name if place.port == (443 if place.scheme == "https" else 80) else f"{name}:{place.port}"
 
 
-def _request_head(request: Request, proxy: str) -> bytes:
+def exchange_for(request: Request, proxy: str) -> Exchange:
     target, host = request.target, _host(request)
     given = {name: value for name, value in request.headers.items() if name.lower() not in _FRAMING}
     headers = merged_headers({"Host": host}, given)
@@ -186,13 +185,12 @@ def _request_head(request: Request, proxy: str) -> bytes:
         headers |= proxy_login(proxy)
     if request.body is not None or request.method in ("POST", "PUT", "PATCH"):
         headers["Content-Length"] = str(len(request.body or b""))
-    lines = [f"{request.method} {target} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items()), "", ""]
-    return "\r\n".join(lines).encode("utf-8", "replace")
+    return Exchange(request.method, target, headers)
 
 
-def ask(ctx: Context, sock: socket, request: Request, proxy: str) -> bool:
+def ask(ctx: Context, sock: socket, request: Request, exchange: Exchange) -> bool:
     """Send the request. False if the server hung up first, as one may that refuses a body; its answer still counts."""
-    head, body = _request_head(request, proxy), request.body or b""
+    head, body = exchange.request_head, request.body or b""
     for start in range(0, len(body) or 1, _PIECE):
         ctx.caller.check_present()
         if not (left := ctx.deadline.left):
