@@ -8,7 +8,8 @@ from importlib.metadata import version
 from importlib.util import decode_source
 from pathlib import Path
 
-from freezing.deferring import defer_imports
+from freezing.deferring import defer_imports, deferring_modules
+from freezing.patching import require
 
 LIGHT_OS_USERS = ("skiff", "posixpath", "genericpath")
 # Each must match once, so a new release of a library that moves the text stops the build.
@@ -26,6 +27,8 @@ _REPLACEMENTS = {
         "if not isinstance(cast(object, self.auth)",
         "if self.auth is not None and not isinstance(self.auth",
     ),
+    # Its events write their own __init__, so dataclasses, which imports inspect, would add only `==` and a repr.
+    "h11._events": ("from dataclasses import dataclass", "dataclass = lambda **options: lambda cls: cls"),
     # Without its source, anyio imports all of itself at once.
     "anyio": ("from . import (\n        to_interpreter as to_interpreter,\n    )", ""),
 }
@@ -73,14 +76,16 @@ def _take_future_flags(tree):
 
 
 def _use_light_os(tree):
-    for node in ast.walk(tree):
-        for each in node.names if isinstance(node, ast.Import) else ():
-            if each.name == "os":
-                each.name, each.asname = "light_os", each.asname or "os"
+    """Whether the module imports `os`."""
+    imported = [each for node in ast.walk(tree) if isinstance(node, ast.Import) for each in node.names]
+    found = [each for each in imported if each.name == "os"]
+    for each in found:
+        each.name, each.asname = "light_os", each.asname or "os"
+    return bool(found)
 
 
 def _replace(name, source, old, new):
-    assert source.count(old) == 1, f"{name} no longer has exactly one {old!r}"
+    require(source.count(old) == 1, f"{name} no longer has exactly one {old!r}")
     return source.replace(old, new)
 
 
@@ -89,8 +94,14 @@ def _patched(name, source):
         source = _replace(name, source, *_REPLACEMENTS[name])
     if package := _OWN_VERSION_READERS.get(name):
         source = _replace(name, source, f'version("{package}")', repr(version(package)))
-        source = re.sub(r"from importlib.metadata import .*", "", source)
+        source, removed = re.subn(r"from importlib\.metadata import .*", "", source)
+        require(removed, f"{name} no longer imports from importlib.metadata")
     return source
+
+
+def patched_modules():
+    """Every module and package that a table names."""
+    return {*_REPLACEMENTS, *_OWN_VERSION_READERS, *_SIGNATURES_UNREAD, *LIGHT_OS_USERS, *deferring_modules()}
 
 
 def compiled(name, source, is_package):
@@ -101,7 +112,7 @@ def compiled(name, source, is_package):
     if name.partition(".")[0] in _SIGNATURES_UNREAD and "singledispatch" not in source:
         _drop_signature_annotations(tree)
     if name.partition(".")[0] in LIGHT_OS_USERS:
-        _use_light_os(tree)
+        require(_use_light_os(tree) or name.startswith("skiff"), f"{name} no longer imports os")
     path = name.replace(".", "/") + ("/__init__.py" if is_package else ".py")
     return compile(tree, path, "exec", flags, dont_inherit=True, optimize=0)
 

@@ -1,14 +1,16 @@
 """Making libraries import, on first use, what they would import at once and skiff seldom or never uses."""
 
 import ast
+import sys
+
+from freezing.patching import require
 
 _SERVING_HTTP = ("starlette", "mcp.server.auth", "mcp.server.streamable_http", "mcp.server.transport_security")
 _EVERYTHING = ("",)
 # For each module, how the names of the modules to defer begin.
 DEFERRED = {
     "logging": ("traceback",),
-    "traceback": ("_colorize",),
-    "email.utils": ("random", "socket"),
+    **({"traceback": ("_colorize",)} if sys.version_info >= (3, 13) else {}),
     "urllib3.http2": ("importlib.metadata",),
     "mcp": _EVERYTHING,
     "mcp.server": _EVERYTHING,
@@ -19,7 +21,7 @@ DEFERRED = {
     "skiff.sources.mcp.failures": ("httpx2",),
 }
 # Nothing can be an instance of these until the module that they are imported from has loaded.
-_TESTED_CLASSES = {"Server", "MCPServer"}
+_TESTED_CLASSES = {"mcp.client.client": {"Server", "MCPServer"}, "mcp.client._memory": {"MCPServer"}}
 _MODULE_GETATTR = """
 def __getattr__(name):
     if name not in __deferred__:
@@ -31,23 +33,31 @@ def __getattr__(name):
 """
 
 
-def _take_imports(tree, prefixes):
+def _take_imports(name, tree):
     """Remove the matching imports; for each name that they bound, its module, attribute and relative level."""
-    places = {}
+    prefixes, places = DEFERRED[name], {}
+    unmatched = set(prefixes)
     for node in list(tree.body):
         if isinstance(node, ast.ImportFrom) and node.module and node.module.startswith(prefixes):
             places |= {each.asname or each.name: (node.module, each.name, node.level) for each in node.names}
-        elif isinstance(node, ast.Import) and len(node.names) == 1 and node.names[0].name in prefixes:
-            places[node.names[0].asname or node.names[0].name] = (node.names[0].name, "", 0)
-        else:
-            continue
-        tree.body.remove(node)
+            unmatched -= {prefix for prefix in prefixes if node.module.startswith(prefix)}
+            tree.body.remove(node)
+        elif isinstance(node, ast.Import):
+            for each in [each for each in node.names if each.name in prefixes]:
+                places[each.asname or each.name] = (each.name, "", 0)
+                unmatched.discard(each.name)
+                node.names.remove(each)
+            if not node.names:
+                tree.body.remove(node)
+    require(not unmatched, f"{name} no longer imports {', '.join(map(repr, sorted(unmatched)))} at its top")
     return places
 
 
 class _Uses(ast.NodeTransformer):
-    def __init__(self, places):
+    def __init__(self, places, tested):
         self.places = places
+        self.tested = tested & places.keys()
+        self.guarded = set()
 
     def _expression(self, text, original):
         expression = ast.parse(text, mode="eval").body
@@ -56,27 +66,37 @@ class _Uses(ast.NodeTransformer):
         return expression
 
     def visit_arg(self, node):
-        assert node.arg not in self.places, f"a parameter hides the deferred {node.arg}"
+        require(node.arg not in self.places, f"a parameter hides the deferred {node.arg}")
         return self.generic_visit(node)
 
     def visit_Name(self, node):
         if node.id not in self.places:
             return node
-        assert isinstance(node.ctx, ast.Load), f"the deferred {node.id} is assigned to"
+        require(isinstance(node.ctx, ast.Load), f"the deferred {node.id} is assigned to")
         return self._expression(f"__getattr__({node.id!r})", node)
 
     def visit_Call(self, node):
         match node:
-            case ast.Call(ast.Name("isinstance"), [_, ast.Name(name)]) if name in _TESTED_CLASSES & set(self.places):
+            case ast.Call(ast.Name("isinstance"), [_, ast.Name(name)]) if name in self.tested:
+                self.guarded.add(name)
                 loaded = self._expression(f"{self.places[name][0]!r} in __import__('sys').modules", node)
                 return ast.copy_location(ast.BoolOp(ast.And(), [loaded, self.generic_visit(node)]), node)
         return self.generic_visit(node)
 
 
+def deferring_modules():
+    return DEFERRED.keys() | _TESTED_CLASSES.keys()
+
+
 def defer_imports(name, tree):
-    if name in DEFERRED and (places := _take_imports(tree, DEFERRED[name])):
-        assert not any(getattr(node, "name", "") == "__getattr__" for node in tree.body), f"{name} has a __getattr__"
-        # Importing a submodule binds its name in the package, which would then hide the deferred one.
-        assert not places.keys() & {module.partition(".")[0] for module, _, level in places.values() if level}
-        _Uses(places).visit(tree)
-        tree.body[:0] = ast.parse(f"__deferred__ = {places!r}" + _MODULE_GETATTR).body
+    if name not in deferring_modules():
+        return
+    places, tested = _take_imports(name, tree), _TESTED_CLASSES.get(name, set())
+    require(not any(getattr(node, "name", "") == "__getattr__" for node in tree.body), f"{name} has a __getattr__")
+    # Importing a submodule binds its name in the package, which would then hide the deferred one.
+    hidden = places.keys() & {module.partition(".")[0] for module, _, level in places.values() if level}
+    require(not hidden, f"submodules of {name} would hide {sorted(hidden)}")
+    uses = _Uses(places, tested)
+    uses.visit(tree)
+    require(uses.guarded == tested, f"{name} no longer tests for instances of {sorted(tested - uses.guarded)}")
+    tree.body[:0] = ast.parse(f"__deferred__ = {places!r}" + _MODULE_GETATTR).body
