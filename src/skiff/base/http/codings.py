@@ -8,8 +8,9 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterator
 
-from skiff.base.http.framing import CHUNK, CutError, MalformedError
+from skiff.base.http.framing import CutError, MalformedError
 
+_PIECE = 256 * 1024
 _NO_CODING = ("identity", "none", "binary", "utf-8", "utf8")  # all but the first are common mistakes for it
 _MOST_CODINGS = 4
 _PADDING = b"\0\r\n "
@@ -34,10 +35,10 @@ def _inflated(chunks: Iterator[bytes], coding: str, may_be_empty: bool) -> Itera
                     break
                 inflater = zlib.decompressobj(_window(coding, data[0]))
             try:
-                piece = inflater.decompress(data, CHUNK)
+                piece = inflater.decompress(data, _PIECE)
             except zlib.error as error:
                 raise MalformedError(f"it does not decompress as {coding} ({error})") from None
-            data, is_full = inflater.unused_data if inflater.eof else inflater.unconsumed_tail, len(piece) == CHUNK
+            data, is_full = inflater.unused_data if inflater.eof else inflater.unconsumed_tail, len(piece) == _PIECE
             if piece:
                 yield piece
     if not (inflater.eof if inflater else may_be_empty):

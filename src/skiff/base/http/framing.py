@@ -13,7 +13,7 @@ import h11
 
 from skiff.base.http.headers import is_token, listed
 
-CHUNK = 256 * 1024
+_PIECE = 96 * 1024  # h11 copies each piece; from 128 KB, malloc maps fresh pages for every copy
 _HEAD_BYTES = 256 * 1024
 _CONTROLS_AS_SPACES = bytes.maketrans(b"\0\r\v\f", b"    ")  # RFC 9110, 5.5
 
@@ -151,7 +151,7 @@ class Exchange:
                 if type(event) is h11.Data:
                     yield bytes(event.data)
                 else:
-                    data = reader.read1(CHUNK)
+                    data = reader.read1(_PIECE)
                     has_ended = not data
                     self._parser.receive_data(data)
         except h11.RemoteProtocolError:
