@@ -4,13 +4,12 @@ import base64
 import json
 import os
 import random
-import re
 import subprocess
+import tomllib
 from pathlib import Path
 
 from skiff.base.errors import UsageError
 from support import packages
-from support.command import ROOT
 from support.openapi import Api
 
 EXAMPLES = "@readme/oas-examples@8.2.2"
@@ -19,16 +18,10 @@ CONVERTER = "swagger2openapi@7.0.8"  # the validator reads no Swagger 2.0
 SHARE_SENT = 1 if os.environ.get("SKIFF_FULL") else 0.05
 
 
-def documented_exceptions(heading):
-    """The operations that docs/openapi.md lists, with reasons, in the first column of the table under a heading."""
-    section = (
-        (ROOT / "docs" / "openapi.md").read_text(encoding="utf-8").partition(f"### {heading}")[2].partition("\n#")[0]
-    )
-    found = set()
-    for cell in re.findall(r"^\| (`.*?) \|", section, re.MULTILINE):
-        for name in re.findall("`(.*?)`", cell):
-            found |= {name.replace("3.x/", version) for version in ("3.0/", "3.1/")}
-    return found
+def known_exceptions(corpus):
+    groups = tomllib.loads(Path(__file__).with_name("openapi_exceptions.toml").read_text(encoding="utf-8"))[corpus]
+    names = [name for group in groups for name in group["operations"]]
+    return {name.replace("3.x/", version) for name in names for version in ("3.0/", "3.1/")}
 
 
 def ask_judge(question):
@@ -102,12 +95,7 @@ def check(skiff, server, specs, exceptions):
 
 
 def test_github(skiff, serve):
-    check(
-        skiff,
-        serve(),
-        [("", packages.github_spec(), packages.github_spec())],
-        documented_exceptions("Exceptions in GitHub"),
-    )
+    check(skiff, serve(), [("", packages.github_spec(), packages.github_spec())], known_exceptions("github"))
 
 
 def test_readme_examples(skiff, serve, tmp_path):
@@ -119,4 +107,4 @@ def test_readme_examples(skiff, serve, tmp_path):
             convert = packages.npm(CONVERTER).parent / ".bin" / "swagger2openapi"
             subprocess.run([convert, "--patch", "--outfile", judged, spec], check=True)
         specs.append((label, spec, judged))
-    check(skiff, serve(), specs, documented_exceptions("Exceptions in the examples"))
+    check(skiff, serve(), specs, known_exceptions("examples"))
