@@ -6,10 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skiff.base.errors import SkiffError, UsageError
-from skiff.sources.connection import Call
 from skiff.sources.graphql.catalog import compile_catalog, read_schema
 from skiff.sources.graphql.introspection import QUERY, from_introspection
-from skiff.sources.graphql.query_text import plan
+from skiff.sources.graphql.planning import plan
 from skiff.sources.graphql.sdl import from_sdl
 
 
@@ -20,8 +19,8 @@ def tools(sdl):
     return {operation.name: operation for operation in catalog.operations}
 
 
-def document(operation, arguments=None, *, paginate=False, **options):
-    return plan(Call(operation, arguments or {}, {}, options), paginate).document
+def document(operation, arguments=None, *, paginate=False, fields=None):
+    return plan(operation, arguments or {}, fields, paginate).document
 
 
 def test_sdl_and_introspection_give_the_same_catalog(sdl):

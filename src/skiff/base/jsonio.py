@@ -7,7 +7,7 @@ import posix
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from skiff.base.json_types import Json
 
 _MARK = posix.urandom(12).hex()  # which no other text can be expected to hold
 
@@ -81,7 +81,7 @@ def end_of_value(text: str, start: int) -> int:
 _SCANNERS = {False: _json.make_scanner(_Rules), True: _json.make_scanner(_ExactRules)}  # type: ignore[arg-type]
 
 
-def loads(text: str | bytes, *, exact: bool = False) -> Any:
+def loads(text: str | bytes, *, exact: bool = False) -> Json:
     """Parse one value, or raise ValueError (RecursionError for absurd nesting). A BOM is skipped.
 
     `exact` is for arguments and results, whose digits matter; such a value cannot go into the index.
@@ -100,7 +100,7 @@ def loads(text: str | bytes, *, exact: bool = False) -> Any:
     return json.loads(text.removeprefix("\ufeff"), parse_constant=_refuse_constant, parse_float=parse_float)
 
 
-def marked(value: Any) -> Any:
+def marked(value: Json) -> Json:
     """The value with a string in place of each Exact, for an encoder that would round it. `unmarked` undoes that."""
     if not Exact.in_use:
         return value
@@ -119,11 +119,12 @@ def unmarked(text: str) -> str:
     return "".join([first, *(piece.replace('"', "", 1) for piece in rest)])
 
 
-def dumps(value: object, *, pretty: bool = False, finite: bool = False) -> str:
+def dumps(value: object, *, pretty: bool = False, finite: bool = False, ascii_only: bool = False) -> str:
     """With `finite`, NaN and the infinities, which are not JSON, raise ValueError."""
     if pretty:
         import json
 
-        return unmarked(json.dumps(marked(value), indent=2, ensure_ascii=False, allow_nan=not finite))
-    encode = _json.make_encoder(None, _refuse_value, _json.encode_basestring, None, ":", ",", False, False, not finite)
+        return unmarked(json.dumps(marked(value), indent=2, ensure_ascii=ascii_only, allow_nan=not finite))
+    quoted = _json.encode_basestring_ascii if ascii_only else _json.encode_basestring
+    encode = _json.make_encoder(None, _refuse_value, quoted, None, ":", ",", False, False, not finite)
     return unmarked("".join(encode(marked(value), 0)))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gc
+
 from skiff.base.errors import LimitError
 
 MEGABYTE = 1 << 20
@@ -9,6 +11,7 @@ SPEC_BYTES = 128 * MEGABYTE
 MESSAGE_BYTES = 256 * MEGABYTE
 SKILL_BYTES = 2 * MEGABYTE
 NESTING = 200
+_CONTAINERS = {dict, list}
 
 
 def too_large(what: str, limit: int) -> LimitError:
@@ -22,10 +25,7 @@ def too_deep(what: str) -> LimitError:
 def check_nesting(value: object, what: str) -> None:
     level = [value]
     for _ in range(NESTING + 1):
-        containers = [item for item in level if type(item) in (dict, list)]
-        if not containers:
+        if not (containers := [item for item in level if type(item) in _CONTAINERS]):
             return
-        level = []
-        for item in containers:
-            level.extend(item.values() if isinstance(item, dict) else item)  # type: ignore[arg-type]
+        level = gc.get_referents(*containers)  # their members, listed in C: a spec may have a million
     raise too_deep(what)

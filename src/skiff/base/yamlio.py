@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import math
 import re
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import yaml
 
 from skiff.base import limits
+from skiff.base.json_types import Json
+
+if TYPE_CHECKING:
+    from yaml._yaml import Mark as CMark
 
 _WORDS = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -23,7 +28,7 @@ _MERGE = object()
 _NO_KEY = object()
 
 
-def _scalar(event: Any) -> Any:
+def _scalar(event: yaml.ScalarEvent) -> Json:
     text = event.value
     if not (event.implicit[0] if event.tag is None else event.tag in _TYPED_TAGS):
         return text
@@ -42,14 +47,14 @@ class _Collection:
 
     __slots__ = ("value", "anchor", "start", "height", "key")
 
-    def __init__(self, value: Any, anchor: str | None, start: int) -> None:
+    def __init__(self, value: Json, anchor: str | None, start: int) -> None:
         self.value = value
         self.anchor = anchor
         self.start = start  # the document's expanded size before it
         self.height = 1
-        self.key: Any = _NO_KEY
+        self.key: object = _NO_KEY
 
-    def add(self, value: Any, event: Any) -> None:
+    def add(self, value: Json, event: yaml.Event) -> None:
         if type(self.value) is list:
             self.value.append(value)
         elif self.key is _NO_KEY:
@@ -70,30 +75,30 @@ class _Collection:
             self.key = _NO_KEY
 
 
-def _invalid(problem: str, mark: Any) -> ValueError:
-    return ValueError(f"{problem} (line {mark.line + 1}, column {mark.column + 1})")
+def _invalid(problem: str, mark: yaml.Mark | CMark | None) -> ValueError:
+    return ValueError(f"{problem} (line {mark.line + 1}, column {mark.column + 1})" if mark else problem)
 
 
-def _build(parser: Any, what: str, limit: int) -> list[Any]:
+def _build(next_event: Callable[[], yaml.Event], what: str, limit: int) -> list[Json]:
     """The documents of a stream. PyYAML's own composer recurses in C, which deep input would crash."""
     stack = [_Collection([], None, 0)]
-    anchors: dict[str, tuple[Any, int, int]] = {}  # value, expanded size, height
+    anchors: dict[str, tuple[Json, int, int]] = {}  # value, expanded size, height
     size = aliased = 0
-    while (kind := type(event := parser.get_event())) is not yaml.StreamEndEvent:
+    while type(event := next_event()) is not yaml.StreamEndEvent:
         start = size
-        if kind is yaml.ScalarEvent:
+        if type(event) is yaml.ScalarEvent:
             value, anchor, height = _scalar(event), event.anchor, 0
             size += len(event.value) + _NODE_BYTES
-        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+        elif isinstance(event, yaml.CollectionStartEvent):
             if len(stack) > limits.NESTING:
                 raise limits.too_deep(what)
-            stack.append(_Collection({} if kind is yaml.MappingStartEvent else [], event.anchor, size))
+            stack.append(_Collection({} if type(event) is yaml.MappingStartEvent else [], event.anchor, size))
             size += _NODE_BYTES
             continue
-        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+        elif isinstance(event, yaml.CollectionEndEvent):
             done = stack.pop()
             value, anchor, height, start = done.value, done.anchor, done.height, done.start
-        elif kind is yaml.AliasEvent:
+        elif type(event) is yaml.AliasEvent:
             if event.anchor not in anchors:
                 raise _invalid(f"the alias *{event.anchor} is undefined or inside its own anchor", event.start_mark)
             (value, length, height), anchor = anchors[event.anchor], None
@@ -114,13 +119,13 @@ def _build(parser: Any, what: str, limit: int) -> list[Any]:
     return [document for document in stack[0].value if document is not None]
 
 
-def load(text: str | bytes, what: str, limit: int = limits.SPEC_BYTES) -> Any:
+def load(text: str | bytes, what: str, limit: int = limits.SPEC_BYTES) -> Json:
     """The one document in `text`; None if it is empty. Aliases may expand to `limit` bytes.
 
     Raises ValueError, as `jsonio.loads` does, or a LimitError that names `what`.
     """
     try:
-        documents = _build(getattr(yaml, "CBaseLoader", yaml.BaseLoader)(text), what, limit)
+        documents = _build(getattr(yaml, "CBaseLoader", yaml.BaseLoader)(text).get_event, what, limit)
     except yaml.MarkedYAMLError as error:
         if "nesting depth" in str(error.problem):  # libyaml reads ahead, and may meet a limit of its own first
             raise limits.too_deep(what) from None

@@ -7,15 +7,15 @@ from skiff.base.errors import UsageError
 from skiff.base.text import one_line
 from skiff.operations import names
 from skiff.operations.checking import check, unknown_argument, wrong_value
-from skiff.operations.keywords import item_at, property_of, type_of, types_of
+from skiff.operations.json_comparison import decimal
+from skiff.operations.plain_schemas import item_at, property_of, type_of, types_of
 from skiff.operations.schemas import alternatives, fields
-from skiff.operations.values import decimal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
-    from typing import Any
 
+    from skiff.base.json_types import Json, JsonObject
     from skiff.operations.operation import Operation, Schema
 
     Path = tuple[str, ...]
@@ -23,10 +23,10 @@ if TYPE_CHECKING:
 # skiff's own options that also work after the tool's name, and whether each takes a value.
 TRAILING_OPTIONS = {"help": False, "json": False, "agent": False, "stdin": False, "dry-run": False, "args": True}
 _BOOLEANS = {"true": True, "false": False}
-_NOTHING: Any = object()
+_NOTHING = object()
 
 
-def _kinds(operation: Operation, schema: Any) -> set[str]:
+def _kinds(operation: Operation, schema: Json) -> set[str]:
     return {kind for plain in alternatives(operation, schema) for kind in types_of(plain) or ["any"]}
 
 
@@ -37,7 +37,7 @@ def _one_spelling(given: str, known: Collection[str]) -> str | None:
     return found[0] if found else None
 
 
-def _locate(operation: Operation, schema: Any, flag: str, top: bool = True) -> tuple[Path, Any] | None:
+def _locate(operation: Operation, schema: Json, flag: str, top: bool = True) -> tuple[Path, Json] | None:
     """The path and the schema of the parameter that a plain or dotted flag names."""
     if flag.count(".") > limits.NESTING:
         raise limits.too_deep("an argument")
@@ -57,7 +57,7 @@ def _locate(operation: Operation, schema: Any, flag: str, top: bool = True) -> t
     return None
 
 
-def _locate_in_map(operation: Operation, plain: Schema, flag: str) -> tuple[Path, Any] | None:
+def _locate_in_map(operation: Operation, plain: Schema, flag: str) -> tuple[Path, Json] | None:
     """The keys are the caller's to choose. A dot leads into a value, unless the map's values cannot be objects."""
     whole = property_of(plain, flag)
     kinds = _kinds(operation, whole)
@@ -86,14 +86,14 @@ def _fits(operation: Operation, schema: Schema, value: object) -> bool:
     return True
 
 
-def _parsed(text: str) -> Any:
+def _parsed(text: str) -> Json:
     try:
         return jsonio.loads(text, exact=True)
     except (ValueError, RecursionError):
         return _NOTHING
 
 
-def convert(operation: Operation, schema: Any, text: str, where: str, position: int = 0) -> Any:
+def convert(operation: Operation, schema: Json, text: str, where: str, position: int = 0) -> Json:
     """`position` is how many items an array has been given already."""
     options = alternatives(operation, schema)
     kinds = _kinds(operation, schema)
@@ -132,7 +132,7 @@ def convert(operation: Operation, schema: Any, text: str, where: str, position: 
     raise wrong_value(operation, schema, text, where.removesuffix("[]"))
 
 
-def parse_json(text: str | bytes, where: str) -> Any:
+def parse_json(text: str | bytes, where: str) -> Json:
     try:
         value = jsonio.loads(text, exact=True)
     except RecursionError:
@@ -147,8 +147,8 @@ class Flags:
 
     def __init__(self, operation: Operation, words: list[str], skiff_options: Collection[str]) -> None:
         self.operation = operation
-        self.values: dict[Path, Any] = {}
-        self.options: dict[str, Any] = {}
+        self.values: dict[Path, Json] = {}
+        self.options: dict[str, str | bool] = {}
         self._skiff_options = skiff_options
         self._words = words[::-1]
         while self._words:
@@ -197,14 +197,14 @@ class Flags:
             raise UsageError(f"--{flag} needs a value")
         return self._words.pop()
 
-    def _value(self, path: Path, schema: Any, flag: str, given: str | None) -> Any:
+    def _value(self, path: Path, schema: Json, flag: str, given: str | None) -> Json:
         is_bare = given is None and (not self._words or self._words[-1].startswith("--"))
         if is_bare and "boolean" in _kinds(self.operation, schema):
             return True
         position = len(earlier) if isinstance(earlier := self.values.get(path), list) else 0
         return convert(self.operation, schema, self._text(flag, given), f"--{flag}", position)
 
-    def _set(self, path: Path, schema: Any, value: Any) -> None:
+    def _set(self, path: Path, schema: Json, value: Json) -> None:
         if path in self.values:
             if "array" not in _kinds(self.operation, schema):
                 raise UsageError(f"--{'.'.join(path)} is given twice")
@@ -212,12 +212,12 @@ class Flags:
             value = earlier + later
         self.values[path] = value
 
-    def arguments(self, base: Any) -> dict[str, Any]:
+    def arguments(self, base: Json) -> JsonObject:
         """The checked arguments: the JSON object `base`, with the flags' values over it."""
         if not isinstance(base, dict):
             raise UsageError(f"the arguments must be one JSON object, not {one_line(jsonio.dumps(base), 60)}")
         properties, _ = fields(self.operation, self.operation.schema)
-        arguments: dict[str, Any] = {}
+        arguments: JsonObject = {}
         for given, value in base.items():
             name = _one_spelling(given, properties) or given
             if name in arguments:

@@ -10,8 +10,9 @@ from skiff.base import jsonio
 from skiff.base.errors import UnknownArgumentError, UsageError
 from skiff.base.text import one_line
 from skiff.operations import names
-from skiff.operations.bounds import check_count, check_number, check_unique
-from skiff.operations.keywords import (
+from skiff.operations.bound_checks import check_count, check_number, check_unique
+from skiff.operations.json_comparison import identity
+from skiff.operations.plain_schemas import (
     LOOSE,
     allows_nothing,
     declared_types,
@@ -22,12 +23,10 @@ from skiff.operations.keywords import (
 )
 from skiff.operations.schemas import alternatives, fields
 from skiff.operations.signature import fitted_type
-from skiff.operations.values import identity
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
+    from skiff.base.json_types import Json
     from skiff.operations.operation import Operation, Schema
 
 _LEFT_TO_THE_SERVER = {LOOSE, "unevaluatedProperties", "unevaluatedItems", "$dynamicRef", "$recursiveRef"}
@@ -36,7 +35,7 @@ _DEPENDENCIES = ("dependentRequired", "dependentSchemas", "dependencies")
 _WHOLE = "the arguments"
 
 
-def wrong_value(operation: Operation, schema: Any, value: object, where: str) -> UsageError:
+def wrong_value(operation: Operation, schema: Json, value: object, where: str) -> UsageError:
     wanted = fitted_type(operation, schema, 300)
     return UsageError(f"{where} must be {wanted}, not {one_line(jsonio.dumps(value), 60)}")
 
@@ -199,7 +198,7 @@ class _Checker:
         return verdict
 
 
-def check(operation: Operation, schema: Any, value: Any, where: str = "") -> None:
+def check(operation: Operation, schema: Json, value: Json, where: str = "") -> None:
     """Raise UsageError if the value surely breaks the schema, or has a near miss of a name that it declares."""
     try:
         _Checker(operation).check(schema, value, where)

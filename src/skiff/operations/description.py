@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from skiff.base import jsonio
 from skiff.base.text import one_line, printable, shell_word
+from skiff.operations.operation import Operation
 from skiff.operations.schemas import alternatives, fields, self_contained
 from skiff.operations.signature import fitted_type
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from skiff.base.json_types import JsonObject
 
-    from skiff.operations.operation import Operation
 
 _TARGET_BYTES = 1400
 # Room for the description and for each parameter's, from generous to tight. Parameters themselves are never left out.
@@ -19,8 +19,8 @@ _ALLOWANCES = ((_TARGET_BYTES, _TARGET_BYTES), (700, 200), (450, 120), (300, 90)
 _UNLIMITED = 1 << 30
 
 
-def as_json(operation: Operation) -> dict[str, Any]:
-    facts = dict(operation.facts)
+def as_json(operation: Operation) -> JsonObject:
+    facts: JsonObject = dict(operation.facts)
     if isinstance(facts.get("outputSchema"), dict):
         facts["outputSchema"] = self_contained(operation, facts["outputSchema"])
     schema = self_contained(operation, operation.schema)
@@ -63,8 +63,6 @@ def as_text(operation: Operation, prefix: str, *, full: bool = False) -> str:
         title = f"type {operation.name}" + ("" if rows else f" = {fitted_type(operation, operation.schema, 4000)}")
     returns = [f"returns {one_line(facts['returns'], 700)}"] if "returns" in facts else []
     if facts.get("outputSchema"):
-        from skiff.operations.operation import Operation
-
         result = Operation("", "", facts["outputSchema"], definition=operation.definition)
         shape = fitted_type(result, result.schema, 4000 if full else 300)
         returns = [f"returns {facts['returnType']}: {shape}" if "returnType" in facts else f"returns {shape}"]

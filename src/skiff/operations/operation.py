@@ -4,10 +4,25 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+    from collections.abc import Callable, Mapping
+    from typing import TypedDict
 
-    Schema = dict[str, Any]
+    from skiff.base.json_types import Json, JsonObject
+
+    Schema = JsonObject
+
+    class Facts(TypedDict, total=False):
+        """What --describe shows beside the arguments, under these names."""
+
+        method: str  # OpenAPI
+        path: str
+        deprecated: bool
+        returns: str  # an outline of the result's fields
+        operation: str  # GraphQL: query or mutation
+        returnType: str
+        annotations: JsonObject  # MCP
+        outputSchema: Schema
+        kind: str  # "type" for a shared schema that is described like a tool
 
 
 def _no_definition(name: str) -> None:
@@ -28,9 +43,9 @@ class Operation:
         read_only: bool = False,
         keywords: str = "",
         returns: str = "",
-        facts: dict[str, Any] | None = None,
-        invoke: Any = None,
-        definition: Callable[[str], Any] = _no_definition,
+        facts: Facts | None = None,
+        invoke: object = None,
+        definition: Callable[[str], Json] = _no_definition,
     ) -> None:
         self.name = name
         self.description = description  # its first sentence or paragraph is the summary
@@ -38,8 +53,8 @@ class Operation:
         self.read_only = read_only  # known not to change anything
         self.keywords = keywords  # tags, URL path or title: more words to be found by
         self.returns = returns  # the names of its result's fields, to be found by, where it has no outputSchema
-        self.facts = facts or {}  # shown by --describe: method, path, annotations, outputSchema
-        self.invoke = invoke  # whatever the source's kind needs in order to call it
+        self.facts: Facts = facts or {}
+        self.invoke = invoke  # how to call it, in a type that only the source's kind knows
         self.definition = definition  # looks up a name in Catalog.definitions; None if it is not there
 
 
@@ -50,8 +65,8 @@ class Catalog:
         self,
         operations: list[Operation],
         *,
-        definitions: dict[str, Any] | None = None,
-        state: dict[str, Any] | None = None,
+        definitions: JsonObject | None = None,
+        state: Mapping[str, object] | None = None,
         description: str = "",
         files: dict[str, tuple[int, ...]] | None = None,
         ttl: float | None = None,

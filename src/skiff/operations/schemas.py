@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from skiff.operations.keywords import LOOSE, allows_nothing, required_of
-from skiff.operations.keywords import types_of as types_of  # completion takes it from here
+from skiff.base.json_pointer import pointed_at, unescaped
+from skiff.operations.plain_schemas import LOOSE, allows_nothing, required_of, types_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
+    from skiff.base.json_types import Json, JsonObject
     from skiff.operations.operation import Operation, Schema
 
 _SHARED = "#/$defs/"
@@ -21,24 +20,26 @@ _KEYWORD_TYPES = {
 _NOT_PLAIN = {"$ref", "const", "not", *_KEYWORD_TYPES}
 
 
-def _unescape(step: str) -> str:
-    if "%" in step:
-        from urllib.parse import unquote
+def _unquoted(step: str) -> str:
+    if "%" not in step:
+        return step
+    from urllib.parse import unquote
 
-        step = unquote(step)
-    return step.replace("~1", "/").replace("~0", "~")
+    return unquote(step)
 
 
-def _target(operation: Operation, reference: str) -> Any:
+def _shared_name(reference: str) -> str:
+    return unescaped(_unquoted(reference.removeprefix(_SHARED)))
+
+
+def _target(operation: Operation, reference: str) -> Json:
     """What a reference points to. One that leads elsewhere is never fetched, and allows any value."""
-    node: Any = operation.schema if reference == "#" or reference.startswith("#/") else None
-    for step in map(_unescape, reference.split("/")[1:]):
-        if isinstance(node, list):
-            node = {str(at): item for at, item in enumerate(node)}
-        node = node.get(step) if isinstance(node, dict) else None
-    if node is None and reference.startswith(_SHARED):
-        node = operation.definition(_unescape(reference.removeprefix(_SHARED)))
-    return {LOOSE: True} if node is None else node
+    found = None
+    if reference == "#" or reference.startswith("#/"):
+        found = pointed_at(operation.schema, map(_unquoted, reference.split("/")[1:]))
+    if found is None and reference.startswith(_SHARED):
+        found = operation.definition(_shared_name(reference))
+    return {LOOSE: True} if found is None else found
 
 
 def _loose(options: list[Schema]) -> list[Schema]:
@@ -51,14 +52,14 @@ def _both(found: list[Schema], options: list[Schema]) -> list[Schema]:
         return options
     if len(found) > 1 and len(found) * len(options) > _MOST_STEPS:
         return _loose(found)
-    from skiff.operations.merging import merge
+    from skiff.operations.schema_merging import merge
 
     merged = [plain for base in found for option in options if (plain := merge(base, option)) is not None]
     # Parts that leave no value at all were meant to override each other. Only the server knows which one does.
     return _loose(found + options) if found and not merged else merged
 
 
-def _alternatives(operation: Operation, schema: Any, steps: list[int], followed: tuple[str, ...]) -> list[Schema]:
+def _alternatives(operation: Operation, schema: Json, steps: list[int], followed: tuple[str, ...]) -> list[Schema]:
     if allows_nothing(schema):
         return []
     if not isinstance(schema, dict):
@@ -88,7 +89,7 @@ def _alternatives(operation: Operation, schema: Any, steps: list[int], followed:
     return found
 
 
-def alternatives(operation: Operation, schema: Any) -> list[Schema]:
+def alternatives(operation: Operation, schema: Json) -> list[Schema]:
     """The schema as a choice between plain ones; none if it allows nothing.
 
     They have no reference, `anyOf` or `oneOf` at their top, and an `allOf` only for what `merge` leaves there.
@@ -98,10 +99,10 @@ def alternatives(operation: Operation, schema: Any) -> list[Schema]:
     return _alternatives(operation, schema, [_MOST_STEPS], ())
 
 
-def fields(operation: Operation, schema: Any) -> tuple[dict[str, Any], set[str]]:
+def fields(operation: Operation, schema: Json) -> tuple[JsonObject, set[str]]:
     """Each property that any alternative declares or requires, and those that all of them require."""
     options = [plain for plain in alternatives(operation, schema) if "object" in (types_of(plain) or ["object"])]
-    declared: dict[str, list[Any]] = {}
+    declared: dict[str, list[Json]] = {}
     for plain in options:
         for name, inner in plain.get("properties", {}).items():
             if not allows_nothing(inner) and inner not in declared.setdefault(name, []):
@@ -112,12 +113,12 @@ def fields(operation: Operation, schema: Any) -> tuple[dict[str, Any], set[str]]
     return properties, set.intersection(*map(set, required)) if required else set()
 
 
-def _shared_references(node: Any) -> list[str]:
+def _shared_references(node: Json) -> list[str]:
     found, pending = [], [node]
     for item in pending:
         if isinstance(item, dict):
             if isinstance(reference := item.get("$ref"), str) and reference.startswith(_SHARED):
-                found.append(_unescape(reference.removeprefix(_SHARED)))
+                found.append(_shared_name(reference))
             pending += item.values()
         elif isinstance(item, list):
             pending += item

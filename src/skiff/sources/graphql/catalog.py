@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import json
-from typing import Any
 
 from skiff.base import files, jsonio, limits
 from skiff.base.errors import SourceError, UsageError
+from skiff.base.json_types import JsonObject
 from skiff.operations.operation import Catalog, Operation
 from skiff.sources.graphql import shapes
-from skiff.sources.graphql.defaults import Selection, Selector
-from skiff.sources.graphql.effects import Data, Results
+from skiff.sources.graphql.default_selection import Selection, Selector
+from skiff.sources.graphql.effects import DataTypes, MutationResults
 from skiff.sources.graphql.introspection import from_introspection
 from skiff.sources.graphql.model import Field, Schema, Type, named
-from skiff.sources.graphql.query_text import outline_key
+from skiff.sources.graphql.records import FieldOutline, Invocation, Outline, outline_key
 
 
 def _decoded(data: bytes, path: str) -> str:
@@ -39,17 +39,17 @@ def read_schema(path: str) -> Schema:
         raise UsageError(f"{path} is not valid JSON: {error}") from None
 
 
-def _outline(entry: Type) -> list[Any]:
-    """What checking `--fields` needs of a type. A default makes an input optional, whatever its type says."""
+def _outline(entry: Type) -> Outline:
+    """A default makes an input optional, whatever its type says."""
 
     def declared(field: Field) -> str:
         return field.type if field.default is None else field.type.removesuffix("!")
 
     fields = {
-        name: [declared(field), {key: declared(argument) for key, argument in field.arguments.items()}]
+        name: FieldOutline(declared(field), {key: declared(argument) for key, argument in field.arguments.items()})
         for name, field in entry.fields.items()
     }
-    return [entry.kind, fields, entry.members]
+    return Outline(entry.kind, fields, entry.members)
 
 
 def _operation(schema: Schema, kind: str, name: str, field: Field, selection: Selection | None) -> Operation:
@@ -65,23 +65,23 @@ def _operation(schema: Schema, kind: str, name: str, field: Field, selection: Se
             "returnType": field.type,
             "outputSchema": shapes.value_shape(schema, field.type, selection and selection.shape),
         },
-        invoke={
-            "kind": kind,
-            "root": schema.roots[kind],
-            "field": name,
-            "variables": {key: argument.type for key, argument in field.arguments.items()},
-            "selection": selection and selection.text,
-            "pages": "after" in field.arguments and not field.is_list and schema.is_connection(field.type),
-        },
+        invoke=Invocation(
+            kind=kind,
+            root=schema.roots[kind],
+            field=name,
+            variables={key: argument.type for key, argument in field.arguments.items()},
+            selection=selection.text if selection else None,
+            pages="after" in field.arguments and not field.is_list and schema.is_connection(field.type),
+        ),
     )
 
 
 def compile_catalog(schema: Schema) -> Catalog:
-    data = Data(schema)
+    data = DataTypes(schema)
     for_queries = Selector(data)
 
     def selector(kind: str, name: str, field: Field) -> Selector:
-        return for_queries if kind == "query" else Selector(data, Results(data, name, field))
+        return for_queries if kind == "query" else Selector(data, MutationResults(data, name, field))
 
     operations = [
         _operation(schema, kind, name, field, selector(kind, name, field).default(field))
@@ -90,9 +90,9 @@ def compile_catalog(schema: Schema) -> Catalog:
     ]
     if not operations:
         raise SourceError("the GraphQL schema has no query or mutation fields")
-    definitions: dict[str, Any] = {}
+    definitions: JsonObject = {}
     for name, entry in schema.types.items():
         if name not in shapes.BUILT_IN:
             definitions[name] = shapes.definition(schema, name, entry)
-            definitions[outline_key(name)] = _outline(entry)
+            definitions[outline_key(name)] = _outline(entry).stored()
     return Catalog(operations, definitions=definitions)

@@ -36,7 +36,7 @@ def _has_words(name: str, words: str) -> bool:
     return f"_{words}_" in f"_{name}_"
 
 
-class Data:
+class DataTypes:
     """The types that a query can reach."""
 
     def __init__(self, schema: Schema) -> None:
@@ -79,10 +79,10 @@ class Data:
         return self._harmless[holder]
 
 
-class Results:
+class MutationResults:
     """What may be selected of one mutation's result."""
 
-    def __init__(self, data: Data, name: str, mutation: Field) -> None:
+    def __init__(self, data: DataTypes, name: str, mutation: Field) -> None:
         self._data, self._schema = data, data.schema
         self._name = _snake(name)
         self._type = named(mutation.type)
@@ -155,7 +155,7 @@ class Results:
     def is_in_doubt(self) -> bool:
         """Whether the caller must choose: the result may be a group of mutations, or hold text that is given once."""
         entry = self._schema.type_of(self._type)
-        holders = [self._type] * (entry.kind != "union") + entry.members
+        holders = entry.members if entry.kind == "union" else [self._type, *entry.members]
         if not any(map(self._is_clear, holders)):
             return True
         return any(

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import NamedTuple
 
 import graphql
 
 from skiff.base import limits
 from skiff.base.errors import UsageError
+from skiff.base.json_types import JsonObject
 from skiff.base.text import one_line
-from skiff.sources.graphql.query_text import Plan, outline_key, root_plan, write
-
-if TYPE_CHECKING:
-    from skiff.operations.operation import Operation
-    from skiff.sources.connection import Call
+from skiff.operations.operation import Operation
+from skiff.sources.graphql.model import named
+from skiff.sources.graphql.query_text import Plan, root_plan, write
+from skiff.sources.graphql.records import FieldOutline, Invocation, Outline, invocation_of, outline_of
 
 _EXAMPLE = "write it as in GraphQL: --fields 'id name owner { login }'"
 _PAGE_INFO = "pageInfo{hasNextPage endCursor}"
@@ -22,17 +22,26 @@ _CURSOR = "skiffCursor"
 _RULES = [rule for rule in graphql.specified_rules if rule is not graphql.KnownDirectivesRule]
 
 
-def _parse(fields: str) -> tuple[str, Any]:
+def _parse(fields: str) -> tuple[str, graphql.SelectionSetNode]:
     """The selection, in braces and without comments, and its syntax tree."""
     try:
         text = graphql.strip_ignored_characters(fields)
         text = text if text.startswith("{") else f"{{{text}}}"
-        definitions: Any = graphql.parse(text).definitions
+        first, *rest = graphql.parse(text).definitions
     except graphql.GraphQLSyntaxError as error:
         raise UsageError(f"--fields is not a selection: {one_line(error.description, 200)}", _EXAMPLE) from None
-    if len(definitions) != 1 or not definitions[0].selection_set.selections:
+    if rest or not isinstance(first, graphql.OperationDefinitionNode) or not first.selection_set.selections:
         raise UsageError("--fields takes one selection of at least one field", _EXAMPLE)
-    return text, definitions[0].selection_set
+    return text, first.selection_set
+
+
+class _Connection(NamedTuple):
+    """A selected Relay connection that is not within a list."""
+
+    path: list[str]
+    field: graphql.FieldNode
+    selection: graphql.SelectionSetNode
+    cursor_type: str
 
 
 class _Walk:
@@ -40,42 +49,47 @@ class _Walk:
 
     def __init__(self, operation: Operation) -> None:
         self._operation = operation
-        self.types: dict[str, Any] = {}
-        self.connections: list[tuple[list[str], Any, str]] = []  # path, field and cursor type of those outside lists
+        self.types: dict[str, Outline] = {}
+        self.connections: list[_Connection] = []
 
-    def fields_of(self, reference: str) -> Any:
-        name = reference.strip("[]!")
-        if name not in self.types and (outline := self._operation.definition(outline_key(name))):
+    def fields_of(self, reference: str) -> dict[str, FieldOutline]:
+        name = named(reference)
+        if name not in self.types and (outline := outline_of(self._operation, name)):
             self.types[name] = outline
-        return self.types[name][1] if name in self.types else {}
+        return self.types[name].fields if name in self.types else {}
 
-    def _value(self, reference: str, node: Any) -> None:
+    def _value(self, reference: str, node: graphql.ValueNode) -> None:
         fields = self.fields_of(reference)
-        for item in getattr(node, "values", None) or ():
-            self._value(reference, item)
-        for inner in getattr(node, "fields", None) or ():
-            self._value(fields.get(inner.name.value, [""])[0], inner.value)
+        if isinstance(node, graphql.ListValueNode):
+            for item in node.values or ():
+                self._value(reference, item)
+        elif isinstance(node, graphql.ObjectValueNode):
+            for inner in node.fields or ():
+                field = fields.get(inner.name.value)
+                self._value(field.type if field else "", inner.value)
 
     def _is_connection(self, reference: str) -> bool:
         page = self.fields_of(reference).get("pageInfo")
-        return bool(page) and {"hasNextPage", "endCursor"} <= self.fields_of(page[0]).keys()
+        return page is not None and {"hasNextPage", "endCursor"} <= self.fields_of(page.type).keys()
 
-    def selections(self, reference: str, node: Any, path: list[str] | None, depth: int = 0) -> None:
+    def selections(
+        self, reference: str, node: graphql.SelectionSetNode | None, path: list[str] | None, depth: int = 0
+    ) -> None:
         """`path` is None within a list or a connection, where no one cursor could lead on."""
         if depth > limits.NESTING:
             raise limits.too_deep("--fields")
         fields = self.fields_of(reference)
         for part in node.selections if node else ():
-            if part.kind == "inline_fragment":
+            if isinstance(part, graphql.InlineFragmentNode):
                 narrowed = part.type_condition.name.value if part.type_condition else reference
                 self.selections(narrowed, part.selection_set, path, depth + 1)
-            elif part.kind == "field" and part.name.value in fields:
+            elif isinstance(part, graphql.FieldNode) and part.name.value in fields:
                 result, arguments = fields[part.name.value]
                 for argument in part.arguments or ():
                     self._value(arguments.get(argument.name.value, ""), argument.value)
                 inner = None if path is None or result.startswith("[") else [*path, (part.alias or part.name).value]
                 if inner and "after" in arguments and part.selection_set and self._is_connection(result):
-                    self.connections.append((inner, part, arguments["after"]))
+                    self.connections.append(_Connection(inner, part, part.selection_set, arguments["after"]))
                     inner = None
                 self.selections(result, part.selection_set, inner, depth + 1)
 
@@ -85,7 +99,7 @@ class _Walk:
         parents: dict[str, list[str]] = {}
         for name, (keyword, _, members) in self.types.items():
             for member in members if keyword != "enum" else ():
-                types.setdefault(member, ["type", {}, []])
+                types.setdefault(member, Outline("type", {}, []))
                 if keyword == "interface":
                     parents.setdefault(member, []).append(name)
         lines = [f"schema {{ {kind}: {root} }}"]
@@ -93,7 +107,7 @@ class _Walk:
         for name, (keyword, fields, members) in types.items():
             words = members if keyword == "enum" else []
             for field, (result, arguments) in fields.items():
-                mentioned.update(reference.strip("[]!") for reference in (result, *arguments.values()))
+                mentioned.update(map(named, (result, *arguments.values())))
                 taken = " ".join(f"{argument}: {reference}" for argument, reference in arguments.items())
                 words = [*words, f"{field}{taken and f'({taken})'}: {result}"]
             line = f"{keyword} {name}" + (f" implements {' & '.join(parents[name])}" if name in parents else "")
@@ -103,45 +117,47 @@ class _Walk:
         return graphql.build_schema("\n".join(lines), assume_valid=True, no_location=True)
 
 
-def _nested_plan(call: Call, text: str, path: list[str], field: Any, cursor_type: str) -> Plan:
+def _nested_plan(invocation: Invocation, arguments: JsonObject, text: str, connection: _Connection) -> Plan:
     """Give the connection a variable for `after`, starting where the selection says, and ask for its pageInfo."""
+    path, field, selected, cursor_type = connection
+    assert selected.loc and field.name.loc  # the text was parsed with locations
     given = {argument.name.value: graphql.print_ast(argument.value) for argument in field.arguments or ()}
     if "last" in given:
         raise UsageError("--paginate goes forwards", f"give {path[-1]} first: N instead of last")
     start = given.pop("after", "")
     if start.startswith("$"):
         raise UsageError(f"--paginate needs the cursor that {path[-1]} starts after as a string, not as {start}")
-    arguments = " ".join(f"{name}:{value}" for name, value in (given | {"after": f"${_CURSOR}"}).items())
+    passed = " ".join(f"{name}:{value}" for name, value in (given | {"after": f"${_CURSOR}"}).items())
     directives = "".join(map(graphql.print_ast, field.directives or ()))
-    inside = field.selection_set.loc.end - 1
-    changed = f"({arguments}){directives}{text[field.selection_set.loc.start : inside]} {_PAGE_INFO}"
+    inside = selected.loc.end - 1
+    changed = f"({passed}){directives}{text[selected.loc.start : inside]} {_PAGE_INFO}"
     declaration = f"${_CURSOR}: {cursor_type}" + (start and f" = {start}")
     selection = text[: field.name.loc.end] + changed + text[inside:]
-    return Plan(write(call.operation.invoke, call.arguments, selection, declaration), _CURSOR, path)
+    return Plan(write(invocation, arguments, selection, declaration), _CURSOR, path)
 
 
-def _checked_plan(call: Call, paginate: bool) -> Plan:
-    invoke, result = call.operation.invoke, call.operation.facts["returnType"]
-    text, tree = _parse(call.options["fields"])
-    walk = _Walk(call.operation)
+def _checked_plan(operation: Operation, arguments: JsonObject, fields: str, paginate: bool) -> Plan:
+    invocation, result = invocation_of(operation), operation.facts["returnType"]
+    text, tree = _parse(fields)
+    walk = _Walk(operation)
     walk.selections(result, tree, None if result.startswith("[") else [])
-    walk.fields_of(invoke["root"])
-    document = graphql.parse(write(invoke, call.arguments, text))
-    if errors := graphql.validate(walk.schema(invoke["kind"], invoke["root"]), document, _RULES):
-        hint = f"--describe {result.strip('[]!')} lists the fields, as it does for any type"
+    walk.fields_of(invocation["root"])
+    document = graphql.parse(write(invocation, arguments, text))
+    if errors := graphql.validate(walk.schema(invocation["kind"], invocation["root"]), document, _RULES):
+        hint = f"--describe {named(result)} lists the fields, as it does for any type"
         raise UsageError(f"--fields: {one_line(' '.join(error.message for error in errors[:3]), 600)}", hint)
-    if paginate and invoke["pages"]:
-        return root_plan(call, f"{text[:-1]} {_PAGE_INFO}}}", paginate)
+    if paginate and invocation["pages"]:
+        return root_plan(invocation, arguments, f"{text[:-1]} {_PAGE_INFO}}}", paginate)
     if not (paginate and walk.connections):
-        return root_plan(call, text, False)
+        return root_plan(invocation, arguments, text, False)
     if len(walk.connections) > 1:
-        names = " and ".join(".".join(path) for path, _, _ in walk.connections[:4])
+        names = " and ".join(".".join(each.path) for each in walk.connections[:4])
         raise UsageError(f"--paginate follows one connection, but --fields has {names}", "make a call for each")
-    return _nested_plan(call, text, *walk.connections[0])
+    return _nested_plan(invocation, arguments, text, walk.connections[0])
 
 
-def plan_with_fields(call: Call, paginate: bool) -> Plan:
+def plan_with_fields(operation: Operation, arguments: JsonObject, fields: str, paginate: bool) -> Plan:
     try:
-        return _checked_plan(call, paginate)
+        return _checked_plan(operation, arguments, fields, paginate)
     except RecursionError:
         raise limits.too_deep("--fields") from None

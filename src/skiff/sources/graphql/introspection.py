@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from skiff.base import limits
 from skiff.base.errors import SourceError
+from skiff.base.json_types import Json, JsonObject
 from skiff.sources.graphql.model import Field, Schema, Type
 
 # Only what every server since 2015 knows: one unknown field would fail the whole query.
@@ -20,21 +19,21 @@ QUERY = (
 _KINDS = {"OBJECT": "type", "INTERFACE": "interface", "UNION": "union", "ENUM": "enum", "INPUT_OBJECT": "input"}
 
 
-def _is_named(entry: Any) -> bool:
+def _is_named(entry: Json) -> bool:
     """Names are written into documents, so whatever has another kind of name is left out."""
     name = entry.get("name") if isinstance(entry, dict) else None
     return isinstance(name, str) and name.isascii() and name.isidentifier()
 
 
-def _entries(holder: dict[str, Any], key: str) -> list[dict[str, Any]]:
+def _entries(holder: JsonObject, key: str) -> list[JsonObject]:
     return list(filter(_is_named, holder[key])) if isinstance(holder.get(key), list) else []
 
 
-def _text(entry: dict[str, Any], key: str) -> str:
+def _text(entry: JsonObject, key: str) -> str:
     return entry[key] if isinstance(entry.get(key), str) else ""
 
 
-def _reference(node: Any, depth: int = 0) -> str:
+def _reference(node: Json, depth: int = 0) -> str:
     """The type as GraphQL writes it; empty if it is malformed."""
     if depth > limits.NESTING:
         raise limits.too_deep("a type in the schema")
@@ -45,7 +44,7 @@ def _reference(node: Any, depth: int = 0) -> str:
     return inner and (f"[{inner}]" if kind == "LIST" else inner.removesuffix("!") + "!")
 
 
-def _fields(entries: list[dict[str, Any]], *, with_arguments: bool = False) -> dict[str, Field]:
+def _fields(entries: list[JsonObject], *, with_arguments: bool = False) -> dict[str, Field]:
     return {
         entry["name"]: Field(
             reference,
@@ -59,7 +58,7 @@ def _fields(entries: list[dict[str, Any]], *, with_arguments: bool = False) -> d
     }
 
 
-def from_introspection(result: Any, what: str) -> Schema:
+def from_introspection(result: Json, what: str) -> Schema:
     """`result` is the whole response, its `data`, or the `__schema` in that."""
     for key in ("data", "__schema"):
         result = result.get(key, result) if isinstance(result, dict) else None

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from skiff.base import jsonio
+from skiff.base.json_types import JsonObject
 from skiff.sources.graphql.model import Field, Schema, Type
 
-Shape = dict[str, Any]
+Shape = JsonObject
 
 BUILT_IN = {"String": "string", "ID": "string", "Int": "integer", "Float": "number", "Boolean": "boolean"}
 

@@ -1,20 +1,30 @@
-"""A request body as arguments, and the variants in which those can be sent.
-
-A variant is one media type with either named `fields` or one `whole` argument. A call uses the first that fits.
-"""
+"""A request body as arguments, and the variants in which those can be sent."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
+from typing import NamedTuple, cast
 
-from skiff.operations.keywords import allows_nothing, required_of, types_of
+from skiff.base.http.headers import essence
+from skiff.base.json_types import JsonObject
+from skiff.operations.plain_schemas import allows_nothing, required_of, types_of
 from skiff.sources.openapi.inputs import Inputs, described
-from skiff.sources.openapi.media import BYTES, FORM, JSON, MULTIPART, SEQUENCES, essence, is_json, is_text
+from skiff.sources.openapi.media import BYTES, FORM, JSON, MULTIPART, SEQUENCES, is_json, is_text
+from skiff.sources.openapi.plans import (
+    BodyKind,
+    BodyPlan,
+    Encoding,
+    FieldsVariant,
+    Format,
+    Variant,
+    WholeVariant,
+)
 from skiff.sources.openapi.schemas import Schemas
-from skiff.sources.openapi.spec_files import Documents, Node, mapping, text
+from skiff.sources.openapi.spec_files import Documents, mapping, text
 
 _FILE = {"type": "string", "format": "binary"}
-_PREFERRED = ("json", "form", "multipart", "sequence", "text", "file")
+_PREFERRED: tuple[BodyKind, ...] = ("json", "form", "multipart", "sequence", "text", "file")
+_ENCODING_KEYS = ("contentType", "style", "explode", "allowReserved")
 _ANNOTATIONS = {"description", "deprecated"}
 # What a body's schema can ask of its properties together, which their own arguments cannot say.
 _RULES = (
@@ -23,12 +33,12 @@ _RULES = (
 )
 
 
-def _is_bytes(plain: Node) -> bool:
+def _is_bytes(plain: JsonObject) -> bool:
     media = plain.get("contentMediaType", JSON)
     return not is_json(media) and "contentEncoding" not in plain and plain.get("format") not in ("byte", "base64")
 
 
-def _kind(media: str, options: list[Node]) -> str:
+def _kind(media: str, options: list[JsonObject]) -> BodyKind:
     bare = essence(media)
     if all(map(_is_bytes, options)):
         return "file"
@@ -37,14 +47,14 @@ def _kind(media: str, options: list[Node]) -> str:
         return "json"
     if bare == FORM:
         return "text" if kinds == {"string"} else "form"
-    if bare.startswith("multipart/") and "object" in (kinds or ["object"] * (bare == MULTIPART)):
+    if bare.startswith("multipart/") and ("object" in kinds if kinds else bare == MULTIPART):
         return "multipart"
     if bare in SEQUENCES and "array" in kinds:
         return "sequence"
     return "text" if is_text(media) or (bare == "*/*" and "string" in kinds) else "file"
 
 
-def _any_of(schemas: list[Node]) -> Node:
+def _any_of(schemas: list[JsonObject]) -> JsonObject:
     distinct = [schema for at, schema in enumerate(schemas) if schema not in schemas[:at]]
     if len(distinct) == 1:
         return distinct[0]
@@ -57,7 +67,7 @@ def _any_of(schemas: list[Node]) -> Node:
 class _Offer:
     """One of a body's media types."""
 
-    def __init__(self, schemas: Schemas, media: str, content: Node) -> None:
+    def __init__(self, schemas: Schemas, media: str, content: JsonObject) -> None:
         self.schema = schemas.convert(content.get("schema"))
         if "itemSchema" in content and not self.schema:
             self.schema = {"type": "array", "items": schemas.convert(content["itemSchema"])}
@@ -72,17 +82,36 @@ class _Offer:
     def rank(self) -> tuple[int, bool]:
         return _PREFERRED.index(self.kind), essence(self.media) != JSON
 
+    def format(self) -> Format:
+        if self.kind not in ("form", "multipart"):
+            return Format(kind=self.kind, media=self.media)
+        encoding = {
+            name: cast(Encoding, {key: each[key] for key in _ENCODING_KEYS if key in each})
+            for name, each in self.encoding.items()
+        }
+        return Format(kind=self.kind, media=self.media, encoding=encoding)
+
+
+class _Fields(NamedTuple):
+    """A variant's fields by their own names, before it is known what their arguments are called."""
+
+    names: list[str]
+    needs: list[list[str]]
+    files: list[str]
+    is_open: bool
+    rules: JsonObject | None
+
 
 class Body:
-    def __init__(self, documents: Documents, schemas: Schemas, raw: Node) -> None:
+    def __init__(self, documents: Documents, schemas: Schemas, raw: JsonObject) -> None:
         self._schemas = schemas
         self._raw = raw
         self._untyped_is_file = not str(documents.root.get("openapi", "3.0")).startswith("3.0")
-        self._fields: dict[str, list[Node]] = {}
-        self._uploads: dict[str, Node] = {}
-        self._wholes: dict[bool, list[Node]] = {}  # by whether it is a file
-        self._extra: Node | bool = False
-        self._variants: list[Node] = []
+        self._fields: dict[str, list[JsonObject]] = {}
+        self._uploads: dict[str, JsonObject] = {}
+        self._wholes: dict[bool, list[JsonObject]] = {}  # by whether it is a file
+        self._extra: JsonObject | bool = False
+        self._drafts: list[tuple[Format, _Fields | None]] = []  # None where the body is one argument
         content = mapping(raw.get("content"))
         offers = [_Offer(schemas, media.strip(), documents.follow(each)) for media, each in content.items()]
         offers.sort(key=_Offer.rank)
@@ -95,7 +124,7 @@ class Body:
             if not is_repeat or (offer.kind == "multipart" and self._files(offer)):
                 self._add(offer)
 
-    def _upload(self, schema: Node, encoding: Node) -> Node | None:
+    def _upload(self, schema: JsonObject, encoding: JsonObject) -> JsonObject | None:
         """The schema of a multipart field, if it takes one or several files."""
         options = self._schemas.options(schema)
         lists = [plain for plain in options if "array" in types_of(plain)]
@@ -103,7 +132,7 @@ class Body:
         media = text(encoding.get("contentType"))
         is_declared = media != "" and not is_json(media) and not is_text(media)
 
-        def is_file(plain: Node) -> bool:
+        def is_file(plain: JsonObject) -> bool:
             if plain.keys() <= _ANNOTATIONS:
                 return is_declared or (self._untyped_is_file and not media)
             return _is_bytes(plain) or (
@@ -115,23 +144,17 @@ class Body:
             return described({"type": "array", "items": _FILE}, about)
         return described(_FILE, about) if any(map(is_file, options)) else None
 
-    def _files(self, offer: _Offer) -> dict[str, Node]:
+    def _files(self, offer: _Offer) -> dict[str, JsonObject]:
         fields = [field for plain in offer.options for field in plain.get("properties", {}).items()]
         return {name: found for name, schema in fields if (found := self._upload(schema, offer.encoding.get(name, {})))}
 
     def _add(self, offer: _Offer) -> None:
-        variant: Node = {"kind": offer.kind, "media": offer.media}
-        if offer.kind in ("form", "multipart"):
-            variant["encoding"] = {
-                name: {key: each[key] for key in ("contentType", "style", "explode", "allowReserved") if key in each}
-                for name, each in offer.encoding.items()
-            }
         others = offer.options
         if offer.kind in ("json", "form", "multipart"):
             named = [plain for plain in offer.options if _has_names(plain)]
             others = [plain for plain in offer.options if not _has_names(plain)]
             if named:
-                self._variants.append(variant | self._add_fields(offer, named))
+                self._drafts.append((offer.format(), self._add_fields(offer, named)))
         if not others:
             return
         if offer.kind in ("file", "text"):
@@ -143,13 +166,13 @@ class Body:
         else:
             whole = self._schemas.direct(offer.schema) if others == offer.options else _any_of(others)
         self._wholes.setdefault(offer.kind == "file", []).append(whole)
-        self._variants.append(variant)
+        self._drafts.append((offer.format(), None))
 
-    def _add_fields(self, offer: _Offer, named: list[Node]) -> Node:
+    def _add_fields(self, offer: _Offer, named: list[JsonObject]) -> _Fields:
         hidden = self._schemas.read_only(offer.raw)
         names: dict[str, None] = {}
         needs = [[name for name in dict.fromkeys(required_of(plain)) if name not in hidden] for plain in named]
-        extra: Node | bool = self._schemas.has_subtypes(offer.raw)
+        extra: JsonObject | bool = self._schemas.has_subtypes(offer.raw)
         for plain in named:
             for name, schema in plain.get("properties", {}).items():
                 if name not in hidden and not allows_nothing(schema):
@@ -165,14 +188,14 @@ class Body:
         self._uploads |= files
         if extra:
             self._extra = True if self._extra else extra
-        variant = {"fields": names, "needs": needs, "files": list(files), "open": bool(extra)}
+        rules = None
         has_ban = any(allows_nothing(inner) for plain in named for inner in plain.get("properties", {}).values())
         if len(named) > 1 or has_ban or not named[0].keys().isdisjoint(_RULES):
             choices = [self._rules(plain, need, files) for plain, need in zip(named, needs, strict=True)]
-            variant["schema"] = {"anyOf": choices}
-        return variant
+            rules = {"anyOf": choices}
+        return _Fields(list(names), needs, list(files), bool(extra), rules)
 
-    def _rules(self, plain: Node, need: list[str], files: Collection[str]) -> Node:
+    def _rules(self, plain: JsonObject, need: list[str], files: Collection[str]) -> JsonObject:
         """One alternative, for checking the body as a whole. A file is given as its path, so it is not checked."""
         rules = {key: plain[key] for key in (*_RULES, "additionalProperties") if key in plain}
         rules |= {key: self._schemas.direct(plain[key]) for key in ("then", "else") if isinstance(plain.get(key), dict)}
@@ -183,11 +206,21 @@ class Body:
             properties[name] = {} if name in files or is_checked else self._schemas.direct(inner)
         return rules | {"properties": properties, "required": need}
 
-    def declare(self, inputs: Inputs, names_type: bool) -> Node | None:
-        """Add the body's arguments, and say how they are sent."""
-        if not self._variants:
-            return None
-        needed = {name for variant in self._variants for need in variant.get("needs", ()) for name in need}
+    def _with_fields(self, written: Format, fields: _Fields, arguments: dict[str, str]) -> FieldsVariant:
+        # A name that is a file in one media type cannot be sent in another, where it would be the file's path.
+        sent = [name for name in fields.names if name not in self._uploads or name in fields.files]
+        needs = dict.fromkeys(tuple(arguments[name] for name in need) for need in fields.needs)
+        return {
+            **written,
+            "fields": {arguments[name]: name for name in sent},
+            "needs": list(map(list, needs)),
+            "files": [arguments[name] for name in fields.files if name in arguments],
+            "open": fields.is_open,
+            "schema": fields.rules,
+        }
+
+    def _declare_variants(self, inputs: Inputs) -> list[Variant]:
+        needed = {name for _, fields in self._drafts if fields for need in fields.needs for name in need}
         arguments = {}
         for name in sorted(self._fields, key=lambda name: (name not in needed, name in inputs.properties)):
             schema = self._uploads.get(name) or _any_of(self._fields[name] or [{}])
@@ -196,25 +229,25 @@ class Body:
         for is_file, schemas in self._wholes.items():
             schema = described(schemas[0] if is_file else _any_of(schemas), self._raw.get("description"))
             wholes[is_file] = inputs.add("file" if is_file else "whole", "body", schema)
-        for variant in self._variants:
-            if "fields" not in variant:
-                variant["whole"] = wholes[variant["kind"] == "file"]
-                variant["needs"] = [[variant["whole"]]]
-                continue
-            # A name that is a file in one media type cannot be sent in another, where it would be the file's path.
-            sent = [name for name in variant["fields"] if name not in self._uploads or name in variant["files"]]
-            variant["fields"] = {arguments[name]: name for name in sent}
-            variant["files"] = [arguments[name] for name in variant["files"] if name in arguments]
-            needs = dict.fromkeys(tuple(arguments[name] for name in need) for need in variant["needs"])
-            variant["needs"] = list(map(list, needs))
-        plan: Node = {"variants": self._variants, "required": self._raw.get("required") is True}
+        return [
+            self._with_fields(written, fields, arguments)
+            if fields
+            else _whole(written, wholes[written["kind"] == "file"])
+            for written, fields in self._drafts
+        ]
+
+    def declare(self, inputs: Inputs, names_type: bool) -> BodyPlan | None:
+        """Add the body's arguments, and say how they are sent."""
+        if not (variants := self._declare_variants(inputs)):
+            return None
+        plan = BodyPlan(variants=variants, required=self._raw.get("required") is True)
         if plan["required"]:
-            first, *rest = [need for variant in self._variants for need in variant["needs"]]
+            first, *rest = [need for variant in variants for need in variant["needs"]]
             inputs.required += [name for name in first if all(name in need for need in rest)]
         inputs.extra = self._extra
-        offered = list(dict.fromkeys(variant["media"] for variant in self._variants))
+        offered = list(dict.fromkeys(variant["media"] for variant in variants))
         # A wildcard needs filling in, and a file that is a multipart body already comes with its boundary.
-        uploaded = [variant["media"] for variant in self._variants if variant["kind"] == "file"]
+        uploaded = [variant["media"] for variant in variants if variant["kind"] == "file"]
         if any("*" in media or media.startswith("multipart/") or (names_type and media == BYTES) for media in uploaded):
             plan["choice"] = inputs.add("body", "content-type", {"type": "string", "description": ", ".join(offered)})
         elif len(offered) > 1:
@@ -222,7 +255,11 @@ class Body:
         return plan
 
 
-def _has_names(plain: Node) -> bool:
+def _whole(written: Format, argument: str) -> WholeVariant:
+    return {**written, "whole": argument, "needs": [[argument]]}
+
+
+def _has_names(plain: JsonObject) -> bool:
     """An object with named properties, or one that may have none at all."""
     is_closed = plain.get("additionalProperties") is False and "patternProperties" not in plain
     is_object = "object" in (types_of(plain) or ["object"])

@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-import re
-
 from skiff.base import jsonio
+from skiff.base.context import Context
 from skiff.base.errors import UsageError
+from skiff.base.http.headers import essence
+from skiff.base.json_types import Json, JsonObject
 from skiff.sources.openapi import media, styles
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from skiff.base.context import Context
-
-    Node = dict[str, Any]
+from skiff.sources.openapi.payloads import form, payload
+from skiff.sources.openapi.plans import (
+    VARIABLE,
+    Parameter,
+    Plan,
+    server_arguments,
+)
 
 _IN_SEGMENT = ":@!$&'()*+,;="
+_IN_PATH = _IN_SEGMENT + "/%"
 _IN_COOKIE = "!#$&'()*+/:<=>?@[]^`{|}"  # left alone, since many servers do not decode a cookie
 _DOTS = {".", ".."}
 
 
-def _path_value(rule: Node, value: Any) -> str:
+def _path_value(rule: Parameter, value: Json) -> str:
     escape = styles.escaper(rule, _IN_SEGMENT)
     segments = [value]
     if "+" in rule["name"] and isinstance(value, str):  # `{+name}` and `{name+}` stand for several segments
@@ -31,7 +32,7 @@ def _path_value(rule: Node, value: Any) -> str:
     return "/".join(styles.inline(rule, segment, escape) for segment in segments)
 
 
-def _target(plan: Node, arguments: Node) -> tuple[str, list[str]]:
+def _target(plan: Plan, arguments: JsonObject) -> tuple[str, list[str]]:
     """The path, and the query's pairs."""
     values, query = {}, []
     for rule in plan["parameters"]:
@@ -44,29 +45,27 @@ def _target(plan: Node, arguments: Node) -> tuple[str, list[str]]:
             query.append(_whole_query(rule, value))
     path, _, fixed = plan["path"].partition("?")
 
-    def filled(template: str, in_query: bool) -> str:
-        pieces = re.split(r"\{([^{}]+)\}", template) if "{" in template else [template]
-        literal = _IN_SEGMENT + "/%" + "?" * in_query
+    def filled(template: str, literal: str) -> str:
+        pieces = VARIABLE.split(template)
         return "".join(values.get(p, "") if at % 2 else styles.escaped(p, literal) for at, p in enumerate(pieces))
 
-    target = filled(path, False)
+    target = filled(path, _IN_PATH)
     if not _DOTS.isdisjoint(target.lower().replace("%2e", ".").split("/")):
         raise UsageError("a part of the path cannot be '.' or '..'")
     # Some specs tell operations apart by a query in the path, and declare it as a parameter as well.
     given = {pair.partition("=")[0] for pair in query}
-    return target, [pair for pair in filled(fixed, True).split("&") if pair.partition("=")[0] not in given] + query
+    fixed_pairs = filled(fixed, _IN_PATH + "?").split("&")
+    return target, [pair for pair in fixed_pairs if pair.partition("=")[0] not in given] + query
 
 
-def _whole_query(rule: Node, value: Any) -> str:
+def _whole_query(rule: Parameter, value: Json) -> str:
     kind = rule.get("contentType", media.FORM)
-    if media.essence(kind) == media.FORM and isinstance(value, dict):
-        from skiff.sources.openapi.payloads import form
-
+    if essence(kind) == media.FORM and isinstance(value, dict):
         return form(value, {})
     return styles.escaped(jsonio.dumps(value) if media.is_json(kind) else styles.plain(value))
 
 
-def _cookies(rule: Node, value: Any) -> list[str]:
+def _cookies(rule: Parameter, value: Json) -> list[str]:
     escape = str if rule["style"] == "cookie" else lambda text: styles.escaped(text, _IN_COOKIE)
     cookies = [f"{styles.escaped(name, '$!#&*+^|')}={text}" for name, text in styles.pairs(rule, value, escape)]
     if any(";" in cookie for cookie in cookies):
@@ -74,7 +73,7 @@ def _cookies(rule: Node, value: Any) -> list[str]:
     return cookies
 
 
-def _headers(plan: Node, arguments: Node) -> dict[str, str]:
+def _headers(plan: Plan, arguments: JsonObject) -> dict[str, str]:
     headers = {"accept": ("Accept", plan["accept"])} if "accept" in plan else {}
     cookies = []
     for rule in plan["parameters"]:
@@ -86,17 +85,14 @@ def _headers(plan: Node, arguments: Node) -> dict[str, str]:
             continue
         text = styles.inline(rule, value, str)
         if media.is_json(rule.get("contentType", "")):
-            import json
-
-            # This escapes what a header cannot hold.
-            text = jsonio.unmarked(json.dumps(jsonio.marked(value), separators=(",", ":")))
+            text = jsonio.dumps(value, ascii_only=True)  # escapes what a header cannot hold
         headers[rule["name"].lower()] = rule["name"], text
     if cookies:
         headers["cookie"] = "Cookie", "; ".join([*headers.get("cookie", ())[1:], *cookies])
     return dict(headers.values())
 
 
-def _build(ctx: Context, plan: Node, arguments: Node, base: str) -> tuple[str, dict[str, str], bytes | None]:
+def _build(ctx: Context, plan: Plan, arguments: JsonObject, base: str) -> tuple[str, dict[str, str], bytes | None]:
     path, query = _target(plan, arguments)
     base, _, fixed = base.partition("#")[0].partition("?")
     pairs = "&".join(filter(None, [fixed, *query]))
@@ -106,16 +102,13 @@ def _build(ctx: Context, plan: Node, arguments: Node, base: str) -> tuple[str, d
         if "secret" in rule and isinstance(key := arguments.get(rule["argument"]), str):
             ctx.secrets.add(key)
     if plan["body"]:
-        from skiff.sources.openapi.payloads import payload
-
-        elsewhere = {rule["argument"] for rule in plan["parameters"]}
-        elsewhere.update(variable["argument"] for variable in plan.get("server", {}).get("variables", {}).values())
+        elsewhere = {*(rule["argument"] for rule in plan["parameters"]), *server_arguments(plan)}
         if sent := payload(ctx, plan["body"], {name: v for name, v in arguments.items() if name not in elsewhere}):
             headers["Content-Type"], body = sent
     return url, headers, body
 
 
-def build(ctx: Context, plan: Node, arguments: Node, base: str) -> tuple[str, dict[str, str], bytes | None]:
+def build(ctx: Context, plan: Plan, arguments: JsonObject, base: str) -> tuple[str, dict[str, str], bytes | None]:
     """The URL under `base`, the headers and the body."""
     try:
         return _build(ctx, plan, arguments, base)

@@ -5,18 +5,32 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
+from skiff.base.http.headers import essence, is_token
+from skiff.base.json_types import Json, JsonObject
 from skiff.base.text import encode, first_sentence, one_line
 from skiff.operations.names import kebab
 from skiff.operations.operation import Catalog, Operation
 from skiff.sources.openapi import servers, swagger
 from skiff.sources.openapi.bodies import Body
 from skiff.sources.openapi.inputs import Inputs, described
-from skiff.sources.openapi.media import JSON, essence, is_json
-from skiff.sources.openapi.results import result_outline, returned_fields
+from skiff.sources.openapi.media import JSON, is_json
+from skiff.sources.openapi.plans import (
+    VARIABLE,
+    Parameter,
+    Plan,
+    Server,
+    State,
+    plan_of,
+)
+from skiff.sources.openapi.result_fields import result_outline, returned_fields
 from skiff.sources.openapi.schemas import Schemas
-from skiff.sources.openapi.spec_files import Documents, Node, UnresolvedError, mapping, sequence, text
+from skiff.sources.openapi.server_plans import declare_server
+from skiff.sources.openapi.spec_files import Documents, UnresolvedError, mapping, sequence, text
+
+if TYPE_CHECKING:
+    from skiff.operations.operation import Facts
 
 _METHODS = {"get", "put", "post", "delete", "options", "head", "patch", "trace", "query"}
 _READ_ONLY = {"GET", "HEAD", "OPTIONS", "QUERY"}
@@ -26,8 +40,6 @@ _OWN_HEADERS = {
     *("host", "authorization", "proxy-authorization", "content-type", "content-length"),
     *("transfer-encoding", "connection", "accept-encoding"),
 }
-_TOKEN = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
-_VARIABLE = re.compile(r"\{([^{}]+)\}")
 # Servers offer these beside JSON as other spellings of the same data.
 _SPELLINGS = ("/xml", "+xml", "/plain", "/html", "/*", "javascript", "yaml")
 
@@ -36,9 +48,15 @@ def _clean(words: str) -> str:
     return words if words.isascii() else encode(words).decode()
 
 
-def _scheme(raw: Node) -> Node:
+def _scheme(raw: JsonObject) -> JsonObject:
     """A security scheme without its prose, since every call reads it."""
     return {key: value for key, value in raw.items() if key != "description" and not key.startswith("x-")}
+
+
+def _accept(offered: list[str]) -> str:
+    """Ask for JSON where it is on offer."""
+    as_json = sorted((media for media in offered if is_json(media)), key=lambda media: essence(media) != JSON)
+    return next((media for media in as_json if "*" not in media), ", ".join(offered))
 
 
 class Compiler:
@@ -60,20 +78,20 @@ class Compiler:
     def _warn(self, message: str) -> None:
         self.warnings[message] = None
 
-    def _follow(self, node: Any) -> Node:
+    def _follow(self, node: Json) -> JsonObject:
         try:
             return self._documents.follow(node)
         except UnresolvedError as error:
             self._warn(f"{error}; it is left out")
             return {}
 
-    def _declared(self) -> Iterator[tuple[str, str, Node, Node]]:
+    def _declared(self) -> Iterator[tuple[str, str, JsonObject, JsonObject]]:
         for key in ("paths", "x-ms-paths"):
             for path, raw in self._follow(self._root.get(key)).items():
                 item = {} if path.startswith("x-") else self._follow(raw)
                 listed = [(name.upper(), raw) for name, raw in item.items() if name.lower() in _METHODS]
                 for method, operation in [*listed, *mapping(item.get("additionalOperations")).items()]:
-                    if not isinstance(operation, dict) or not _TOKEN.fullmatch(method) or method.upper() == "CONNECT":
+                    if not isinstance(operation, dict) or not is_token(method) or method.upper() == "CONNECT":
                         self._warn(f"skipped {method} {path}: it is not an operation")
                     elif (followed := self._follow(operation)) or not operation:
                         yield method, path if path.startswith("/") else f"/{path}", item, followed
@@ -89,26 +107,28 @@ class Compiler:
         info = self._follow(self._root.get("info"))
         about = dict.fromkeys(filter(None, [text(info.get("title")), first_sentence(text(info.get("description")))]))
         # A spec that gives servers only to its operations is at home with the first of them.
-        listed = [] if self._root.get("servers") or self._is_swagger else [op.invoke.get("server") for op in operations]
+        listed = (
+            [] if self._root.get("servers") or self._is_swagger else [plan_of(op).get("server") for op in operations]
+        )
         main = next(filter(None, listed), None) or self._server(Inputs(), {}, {})
         return Catalog(
             operations,
             definitions=self._schemas.definitions(),
-            state={"server": servers.default_url(main), "schemes": self._schemes},
+            state=State(server=servers.default_url(main), schemes=self._schemes),
             description=_clean(one_line(": ".join(about), 200)),
         )
 
-    def _server(self, inputs: Inputs, item: Node, operation: Node) -> Node:
+    def _server(self, inputs: Inputs, item: JsonObject, operation: JsonObject) -> Server:
         main = self._root.get("servers")
         listed = operation.get("servers") or item.get("servers") or main
         is_main = listed == main
         if self._is_swagger:
             listed = swagger.servers(self._root, operation)
-        return servers.declare(inputs, listed, self._documents.location) | {"is_main": is_main}
+        return declare_server(inputs, listed, self._documents.location, is_main=is_main)
 
-    def _parameters(self, path: str, item: Node, operation: Node) -> list[Node]:
+    def _parameters(self, path: str, item: JsonObject, operation: JsonObject) -> list[JsonObject]:
         """The path's variables in order, then the rest. An operation's own override its path's."""
-        found: dict[tuple[str, str], Node] = {}
+        found: dict[tuple[str, str], JsonObject] = {}
         for raw in map(self._follow, [*sequence(item.get("parameters")), *sequence(operation.get("parameters"))]):
             name, place = raw.get("name"), text(raw.get("in")).lower()
             name = str(name) if isinstance(name, str | int) else ""
@@ -117,35 +137,41 @@ class Compiler:
             elif raw:
                 self._warn(f"a parameter of {path} has the name '{name}' and the place '{place}'; it is left out")
         variables = []
-        for written in dict.fromkeys(_VARIABLE.findall(path.partition("#")[0])):
+        for written in dict.fromkeys(VARIABLE.findall(path.partition("#")[0])):
             name = written if ("path", written) in found else written.strip("+*") or written
             undeclared = {"name": name, "in": "path", "schema": {"type": "string"}}
             variables.append(found.get(("path", name), undeclared) | {"variable": written})
         return variables + [raw for raw in found.values() if raw["in"] != "path"]
 
-    def _add_parameter(self, inputs: Inputs, raw: Node) -> Node:
+    def _add_parameter(self, inputs: Inputs, raw: JsonObject) -> Parameter:
         name, place = raw["name"], raw["in"]
         raw = swagger.parameter(raw) if self._is_swagger else raw
-        style = text(raw.get("style")) or _DEFAULT_STYLES[place]
-        explode = raw.get("explode", style in ("form", "cookie")) is True
-        plan = {"name": raw.get("variable", name), "in": place, "style": style, "explode": explode}
-        if raw.get("allowReserved") is True:
-            plan["allowReserved"] = True
-        holder = raw
-        for media, content in list(mapping(raw.get("content")).items())[:1]:
-            plan["contentType"], holder = media, self._follow(content)
-        schema = self._schemas.direct(self._schemas.convert(holder.get("schema", raw if holder is raw else None)))
-        schema = described(schema, raw.get("description"))
+        media, content = next(iter(mapping(raw.get("content")).items()), (None, None))
+        declared = raw.get("schema", raw) if media is None else self._follow(content).get("schema")
+        schema = described(self._schemas.direct(self._schemas.convert(declared)), raw.get("description"))
         if raw.get("deprecated") is True:
             schema = schema | {"deprecated": True}
-        if (place, name.lower()) in self._keys:
-            plan["secret"] = True  # a stored key may supply it
-        is_supplied = "secret" in plan or (place, name.lower()) == ("header", "accept")
+        is_key = (place, name.lower()) in self._keys  # a stored key may supply it
+        is_supplied = is_key or (place, name.lower()) == ("header", "accept")
         is_supplied |= place == "cookie" and "cookie" in self._skipped_headers
         required = place == "path" or (raw.get("required") is True and not is_supplied)
-        return plan | {"argument": inputs.add(place, name, schema, required=required)}
+        style = text(raw.get("style")) or _DEFAULT_STYLES[place]
+        parameter: Parameter = {
+            "name": str(raw.get("variable", name)),
+            "in": place,
+            "style": style,
+            "explode": raw.get("explode", style in ("form", "cookie")) is True,
+            "argument": inputs.add(place, name, schema, required=required),
+        }
+        if raw.get("allowReserved") is True:
+            parameter["allowReserved"] = True
+        if media is not None:
+            parameter["contentType"] = media
+        if is_key:
+            parameter["secret"] = True
+        return parameter
 
-    def _produced(self, operation: Node) -> list[str]:
+    def _produced(self, operation: JsonObject) -> list[str]:
         if self._is_swagger:
             offered = swagger.produces(self._root, operation)
         else:
@@ -156,54 +182,64 @@ class Compiler:
             offered = [media for each in local for media in mapping(each.get("content"))]
         return [media for media in dict.fromkeys(offered) if "/" in media and media.isascii() and media.isprintable()]
 
-    def _add_accept(self, inputs: Inputs, operation: Node, plan: Node) -> None:
-        """Ask for JSON where it is on offer, and let the caller ask for what else there is."""
-        offered = self._produced(operation)
-        as_json = sorted((media for media in offered if is_json(media)), key=lambda media: essence(media) != JSON)
-        if offered:
-            plan["accept"] = next((media for media in as_json if "*" not in media), ", ".join(offered))
+    def _add_accept(self, inputs: Inputs, offered: list[str], rules: list[Parameter]) -> list[Parameter]:
+        """The parameter by which a caller asks for what else there is than JSON, if one is needed."""
         others = [media for media in offered if not is_json(media) and not essence(media).endswith(_SPELLINGS)]
-        has_header = any(each["in"] == "header" and each["name"].lower() == "accept" for each in plan["parameters"])
-        if others and len(offered) > 1 and not has_header and "accept" not in self._skipped_headers:
-            raw = {"name": "accept", "in": "header", "schema": {"type": "string", "enum": offered}}
-            plan["parameters"].append(self._add_parameter(inputs, raw) | {"name": "Accept"})
+        has_header = any(each["in"] == "header" and each["name"].lower() == "accept" for each in rules)
+        if not others or len(offered) == 1 or has_header or "accept" in self._skipped_headers:
+            return []
+        raw = {"name": "accept", "in": "header", "schema": {"type": "string", "enum": offered}}
+        return [{**self._add_parameter(inputs, raw), "name": "Accept"}]
 
-    def _security(self, operation: Node) -> list[str]:
+    def _security(self, operation: JsonObject) -> list[str]:
         requirements = operation.get("security", self._root.get("security"))
         names = [name for requirement in sequence(requirements) for name in mapping(requirement)]
         return [name for name in dict.fromkeys(names) if name in self._schemes]
 
-    def _operation(self, method: str, path: str, item: Node, raw: Node) -> Operation:
-        inputs = Inputs()
+    def _plan(self, inputs: Inputs, method: str, path: str, item: JsonObject, raw: JsonObject) -> Plan:
+        """Add the arguments, in the order in which they get their names, and say how they are sent."""
         parameters = self._parameters(path, item, raw)
-        plan: Node = {"method": method, "path": path.partition("#")[0], "security": self._security(raw)}
         in_url = [each for each in parameters if each["in"] in ("path", "query", "querystring")]
-        plan["parameters"] = [self._add_parameter(inputs, each) for each in in_url]
+        rules = [self._add_parameter(inputs, each) for each in in_url]
         body = swagger.request_body(self._root, raw, parameters) or self._documents.follow(raw.get("requestBody"))
         # Where the spec speaks of the header, "any bytes" means that the caller says which.
         names_type = "Content-Type" in text(raw.get("description")) or any(
             (each["in"], each["name"].lower()) == ("header", "content-type") for each in parameters
         )
-        plan["body"] = Body(self._documents, self._schemas, body).declare(inputs, names_type) if body else None
+        body_plan = Body(self._documents, self._schemas, body).declare(inputs, names_type) if body else None
         for each in parameters:
             is_own = each["in"] == "header" and each["name"].lower() in self._skipped_headers
             if each["in"] in ("header", "cookie") and not is_own:
-                if _TOKEN.fullmatch(each["name"]):
-                    plan["parameters"].append(self._add_parameter(inputs, each))
+                if is_token(each["name"]):
+                    rules.append(self._add_parameter(inputs, each))
                 else:
                     self._warn(f"'{each['name']}' cannot be the name of a {each['in']}; it is left out")
-        self._add_accept(inputs, raw, plan)
+        offered = self._produced(raw)
+        plan = Plan(
+            method=method,
+            path=path.partition("#")[0],
+            security=self._security(raw),
+            parameters=rules + self._add_accept(inputs, offered, rules),
+            body=body_plan,
+        )
+        if offered:
+            plan["accept"] = _accept(offered)
         if not self._has_base_url:
             plan["server"] = self._server(inputs, item, raw)
+        return plan
 
+    def _operation(self, method: str, path: str, item: JsonObject, raw: JsonObject) -> Operation:
+        inputs = Inputs()
+        plan = self._plan(inputs, method, path, item, raw)
         texts = [text(raw.get("summary")), text(raw.get("description"))]
         texts = texts if any(texts) else [text(item.get("summary")), text(item.get("description"))]
-        words = [*map(text, sequence(raw.get("tags"))), *re.findall(r"[^\W_]+", _VARIABLE.sub(" ", path))]
+        words = [*map(text, sequence(raw.get("tags"))), *re.findall(r"[^\W_]+", VARIABLE.sub(" ", path))]
         identifier = raw.get("operationId")
-        optional = {
-            "deprecated": raw.get("deprecated") is True,
-            "returns": _clean(result_outline(self._documents, raw)),
-        }
+        facts: Facts = {"method": method, "path": path}
+        if raw.get("deprecated") is True:
+            facts["deprecated"] = True
+        if outline := _clean(result_outline(self._documents, raw)):
+            facts["returns"] = outline
         return Operation(
             _clean(one_line(str(identifier), 1000)).lstrip("-@ ") if isinstance(identifier, str | int) else "",
             _clean("\n\n".join(dict.fromkeys(filter(None, texts)))),
@@ -211,7 +247,7 @@ class Compiler:
             read_only=method in _READ_ONLY,
             keywords=_clean(" ".join(dict.fromkeys(filter(None, words)))),
             returns=returned_fields(self._documents, raw),
-            facts={"method": method, "path": path} | {key: fact for key, fact in optional.items() if fact},
+            facts=facts,
             invoke=plan,
         )
 

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Any
+from skiff.base.json_types import Json, JsonObject
+from skiff.sources.openapi.spec_files import text
 
-from skiff.sources.openapi.spec_files import Node, text
 
-
-def described(schema: Node, about: Any) -> Node:
+def described(schema: JsonObject, about: Json) -> JsonObject:
     return schema | {"description": about} if text(about) and about != schema.get("description") else schema
 
 
 class Inputs:
     def __init__(self) -> None:
-        self.properties: dict[str, Node] = {}
+        self.properties: dict[str, JsonObject] = {}
         self.required: list[str] = []
-        self.extra: Node | bool = False
+        self.extra: JsonObject | bool = False
 
-    def add(self, place: str, name: str, schema: Node, *, required: bool = False) -> str:
+    def add(self, place: str, name: str, schema: JsonObject, *, required: bool = False) -> str:
         """The argument's name: its own, or with its place in front if that is taken."""
         argument = name or place
         while argument in self.properties:
@@ -27,6 +26,6 @@ class Inputs:
             self.required.append(argument)
         return argument
 
-    def schema(self) -> Node:
+    def schema(self) -> JsonObject:
         required = {"required": self.required} if self.required else {}
         return {"type": "object", "properties": self.properties, **required, "additionalProperties": self.extra}

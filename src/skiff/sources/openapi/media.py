@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import mimetypes
+from fnmatch import fnmatchcase
+
+from skiff.base.http.headers import essence
+
 JSON = "application/json"
 FORM = "application/x-www-form-urlencoded"
 MULTIPART = "multipart/form-data"
@@ -9,10 +14,6 @@ BYTES = "application/octet-stream"
 
 # What comes before each item of a body that is a sequence of JSON values. A line break comes after it.
 SEQUENCES = {"application/jsonl": "", "application/x-ndjson": "", "application/json-seq": "\x1e"}
-
-
-def essence(media: str) -> str:
-    return media.partition(";")[0].strip().lower()
 
 
 def is_json(media: str) -> bool:
@@ -28,9 +29,6 @@ def for_file(filename: str, offered: list[str]) -> str:
     """The offered type that the file's extension stands for, else the first one."""
     if len(offered) == 1 and "*" not in offered[0]:
         return offered[0]
-    import mimetypes
-    from fnmatch import fnmatchcase
-
     guess = mimetypes.types_map.get("." + filename.rpartition(".")[2].lower(), BYTES)
     for media in offered or ["*/*"]:
         if fnmatchcase(guess, essence(media)):

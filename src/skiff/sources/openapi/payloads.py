@@ -3,26 +3,34 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from skiff.base import jsonio
+from skiff.base.context import Context
 from skiff.base.errors import UsageError
+from skiff.base.http.headers import essence, parameters
+from skiff.base.json_types import Json, JsonObject
 from skiff.base.text import encode, one_line
 from skiff.operations.checking import check
 from skiff.operations.operation import Operation
 from skiff.sources.openapi import media, styles
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any
-
-    from skiff.base.context import Context
-
-    Node = dict[str, Any]
-    Part = tuple[str, str, str, bytes]  # name, file name, media type and content
+from skiff.sources.openapi.plans import (
+    BodyPlan,
+    Encoding,
+    Style,
+    Variant,
+)
 
 _QUOTED = {ord('"'): "%22", ord("\r"): "%0D", ord("\n"): "%0A"}  # as browsers write a part's name
 _STYLED = ("style", "explode", "allowReserved")
+
+
+class _Part(NamedTuple):
+    name: str
+    filename: str
+    media_type: str
+    content: bytes
 
 
 def _bytes(text: str) -> bytes:
@@ -36,38 +44,40 @@ def _file(ctx: Context, value: str, name: str) -> tuple[str, bytes]:
     return os.path.basename(value), ctx.caller.read_file(ctx.path(value))
 
 
-def _rule(name: str, encoding: Node, value: Any) -> Node:
+def _rule(name: str, encoding: Encoding, value: Json) -> Style:
     if not encoding.keys().isdisjoint(_STYLED):
         style = str(encoding.get("style", "form"))
-        rule = {"explode": encoding.get("explode", style == "form"), "allowReserved": encoding.get("allowReserved")}
-        return rule | {"name": name, "style": style}
-    is_json = isinstance(value, dict) or (isinstance(value, list) and media.is_json(str(encoding.get("contentType"))))
-    return {"name": name, "style": "form", "explode": True} | ({"contentType": media.JSON} if is_json else {})
+        explode = bool(encoding.get("explode", style == "form"))
+        return Style(name=name, style=style, explode=explode, allowReserved=bool(encoding.get("allowReserved")))
+    if isinstance(value, dict) or (isinstance(value, list) and media.is_json(str(encoding.get("contentType")))):
+        return Style(name=name, style="form", explode=True, contentType=media.JSON)
+    return Style(name=name, style="form", explode=True)
 
 
-def form(values: Node, encodings: Node) -> str:
+def form(values: JsonObject, encodings: dict[str, Encoding]) -> str:
     rules = {name: _rule(name, encodings.get(name, {}), value) for name, value in values.items()}
     return "&".join(pair for name, value in values.items() for pair in styles.query(rules[name], value))
 
 
-def _parts(ctx: Context, name: str, value: Any, encoding: Node, is_file: bool) -> Iterator[Part]:
+def _parts(ctx: Context, name: str, value: Json, encoding: Encoding, is_file: bool) -> Iterator[_Part]:
     """The parts that a field is sent as."""
     offered = [each.strip() for each in str(encoding.get("contentType", "")).split(",") if "/" in each]
     if not is_file and not encoding.keys().isdisjoint(_STYLED):
         for key, text in styles.pairs(_rule(name, encoding, value), value, str):
-            yield key, "", "", _bytes(text)
+            yield _Part(key, "", "", _bytes(text))
         return
     for item in value if isinstance(value, list) else [value]:
         if is_file:
             if item is not None:
                 filename, content = _file(ctx, item, name)
-                yield name, filename, media.for_file(filename, offered), content
+                yield _Part(name, filename, media.for_file(filename, offered), content)
         else:
             usual = media.JSON if isinstance(item, dict | list) else ""
-            yield name, "", next((each for each in offered if "*" not in each), usual), _bytes(styles.plain(item))
+            media_type = next((each for each in offered if "*" not in each), usual)
+            yield _Part(name, "", media_type, _bytes(styles.plain(item)))
 
 
-def _framed(media_type: str, parts: Iterable[Part]) -> tuple[str, bytes]:
+def _framed(media_type: str, parts: Iterable[_Part]) -> tuple[str, bytes]:
     boundary = os.urandom(16).hex()
     chunks = []
     for name, filename, kind, content in parts:
@@ -78,42 +88,43 @@ def _framed(media_type: str, parts: Iterable[Part]) -> tuple[str, bytes]:
     return f"{media_type}; boundary={boundary}", b"".join([*chunks, f"--{boundary}--\r\n".encode()])
 
 
-def _multipart(ctx: Context, variant: Node, values: Node) -> tuple[str, bytes]:
-    files = {variant["fields"][argument] for argument in variant.get("files", ())}
+def _multipart(ctx: Context, variant: Variant, values: JsonObject) -> tuple[str, bytes]:
+    files = {variant["fields"][argument] for argument in variant["files"]} if "fields" in variant else set()
     parts = (
         part
         for field, value in values.items()
         for part in _parts(ctx, field, value, variant["encoding"].get(field, {}), field in files)
     )
-    return _framed(media.essence(variant["media"]), parts)
+    return _framed(essence(variant["media"]), parts)
 
 
 def _whole_file(ctx: Context, value: str, offered: list[str], chosen: str | None) -> tuple[str, bytes]:
     """A multipart type needs parts, so the file is made one, unless the caller gives the boundary that it has."""
     filename, content = _file(ctx, value, "body")
-    offered = [media.MULTIPART if media.essence(each) == "multipart/*" else each for each in offered]
+    offered = [media.MULTIPART if essence(each) == "multipart/*" else each for each in offered]
     media_type = chosen or media.for_file(filename, offered)
-    has_boundary = ";boundary=" in (chosen or "").lower().replace(" ", "")
-    if has_boundary or not media.essence(media_type).startswith("multipart/"):
+    if "boundary" in parameters(chosen or "") or not essence(media_type).startswith("multipart/"):
         return media_type, content
-    return _framed(chosen or media.essence(media_type), [("file", filename, media.for_file(filename, []), content)])
+    return _framed(chosen or essence(media_type), [_Part("file", filename, media.for_file(filename, []), content)])
 
 
-def _carries(variant: Node, given: Node, declared: set[str]) -> bool:
+def _carries(variant: Variant, given: JsonObject, declared: set[str]) -> bool:
     if "whole" not in variant:
         return all(name in variant["fields"] or (variant["open"] and name not in declared) for name in given)
     wanted = {"json": object, "sequence": list, "form": dict, "multipart": dict}.get(variant["kind"], str)
     return all(name == variant["whole"] and isinstance(value, wanted) for name, value in given.items())
 
 
-def _fitting(plan: Node, given: Node, chosen: str | None) -> list[Node]:
-    variants: list[Node] = plan["variants"]
-    declared = {name for variant in variants for name in variant.get("fields") or [variant.get("whole")]}
+def _fitting(plan: BodyPlan, given: JsonObject, chosen: str | None) -> list[Variant]:
+    variants = plan["variants"]
+    declared = {
+        name for variant in variants for name in (variant["fields"] if "fields" in variant else [variant["whole"]])
+    }
     if chosen:
-        family = media.essence(chosen).partition("/")[0]
-        matches = (media.essence(chosen), f"{family}/*", "*/*", media.BYTES)
+        family = essence(chosen).partition("/")[0]
+        matches = (essence(chosen), f"{family}/*", "*/*", media.BYTES)
         exact = [each for each in variants if each["media"] == chosen]
-        variants = exact or [each for each in variants if media.essence(each["media"]) in matches]
+        variants = exact or [each for each in variants if essence(each["media"]) in matches]
         if not variants:
             raise UsageError(f"the body cannot be sent as {chosen[:100]}")
     variants = [variant for variant in variants if _carries(variant, given, declared)]
@@ -128,7 +139,7 @@ def _fitting(plan: Node, given: Node, chosen: str | None) -> list[Node]:
     return complete
 
 
-def _first_valid(variants: list[Node], given: Node) -> tuple[Node, Any]:
+def _first_valid(variants: list[Variant], given: JsonObject) -> tuple[Variant, Json]:
     """The first variant whose rules for the whole body are met, and that body."""
     complaints = []
     for variant in variants:
@@ -143,12 +154,12 @@ def _first_valid(variants: list[Node], given: Node) -> tuple[Node, Any]:
     raise complaints[0]
 
 
-def payload(ctx: Context, plan: Node, arguments: Node) -> tuple[str, bytes] | None:
+def payload(ctx: Context, plan: BodyPlan, arguments: JsonObject) -> tuple[str, bytes] | None:
     """The media type and the bytes for the arguments that are not parameters; None if there is no body."""
     given = dict(arguments)
     chosen = given.pop(plan["choice"], None) if "choice" in plan else None
     for variant in plan["variants"]:
-        if given.get(variant.get("whole"), "") is None and variant["kind"] != "json":
+        if "whole" in variant and given.get(variant["whole"], "") is None and variant["kind"] != "json":
             del given[variant["whole"]]
     if not given and not chosen and not plan["required"]:
         return None
@@ -162,7 +173,7 @@ def payload(ctx: Context, plan: Node, arguments: Node) -> tuple[str, bytes] | No
     if kind == "form":
         content = form(value, variant["encoding"]).encode()
     elif kind == "sequence":
-        prefix = media.SEQUENCES[media.essence(variant["media"])]
+        prefix = media.SEQUENCES[essence(variant["media"])]
         content = encode("".join(f"{prefix}{jsonio.dumps(item)}\n" for item in value))
     else:
         content = encode(jsonio.dumps(value)) if kind == "json" else _bytes(value)

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import Any
 from urllib.parse import unquote
 
 from skiff.base import jsonio
-from skiff.operations.keywords import LOOSE, type_of
+from skiff.base.json_types import Json, JsonObject
 from skiff.operations.operation import Operation
+from skiff.operations.plain_schemas import LOOSE, type_of
 from skiff.operations.schemas import alternatives
 from skiff.sources.openapi.media import BYTES
-from skiff.sources.openapi.spec_files import Documents, Node, UnresolvedError, mapping, sequence, text
+from skiff.sources.openapi.spec_files import Documents, UnresolvedError, mapping, sequence, text
 
 _TYPES = {"string", "integer", "number", "boolean", "array", "object", "null"}
 _NUMBER = (int, float)
@@ -29,13 +29,13 @@ _COPIED: dict[str, tuple[type, ...]] = {
 _SINGLE = {"items", "additionalProperties", "not", "contains", "propertyNames", "if", "then", "else"}
 _COMPOSED = ("allOf", "anyOf", "oneOf")
 _UNREAD = ("unevaluatedProperties", "unevaluatedItems", "$dynamicRef", "$recursiveRef")
-_NOTHING: Node = {"not": {}}  # `false`, as an object
-_UNKNOWN: Node = {}  # what a reference that leads nowhere gives
+_NOTHING: JsonObject = {"not": {}}  # `false`, as an object
+_UNKNOWN: JsonObject = {}  # what a reference that leads nowhere gives
 _MOST_INLINED = 8
 _NONE: frozenset[str] = frozenset()
 
 
-def _declared_types(raw: Node) -> list[str]:
+def _declared_types(raw: JsonObject) -> list[str]:
     declared = raw.get("type")
     if isinstance(declared, str) and declared in _TYPES:
         return [declared]
@@ -47,7 +47,7 @@ def _fits(value: object, kinds: list[str]) -> bool:
     return not kinds or value is None or type_of(value) in kinds or (type(value) is int and "number" in kinds)
 
 
-def _choices(listed: list[Any], kinds: list[str]) -> list[Any]:
+def _choices(listed: list[Json], kinds: list[str]) -> list[Json]:
     """An enum in its schema's type. Specs list `[1, 2]` for a string and `["true"]` for a boolean."""
     choices = []
     for value in listed:
@@ -66,28 +66,28 @@ class Schemas:
         self._documents = documents
         self._warn = warn
         self._names: dict[int, str] = {}  # by the identity of a reference's target
-        self._raw: dict[str, Any] = {}
+        self._raw: JsonObject = {}
         self._pending: list[str] = []
         self._repeats: dict[str, int] = {}
-        self._definitions: dict[str, Node] = {}
+        self._definitions: dict[str, JsonObject] = {}
         # These two hold each source beside its result, so that its identity is not reused.
-        self._converted: dict[tuple[int, frozenset[str]], tuple[Node, Node]] = {}
-        self._read_only: dict[int, tuple[Node, frozenset[str]]] = {}
-        self._options: dict[str, list[Node]] = {}
+        self._converted: dict[tuple[int, frozenset[str]], tuple[JsonObject, JsonObject]] = {}
+        self._read_only: dict[int, tuple[JsonObject, frozenset[str]]] = {}
+        self._options: dict[str, list[JsonObject]] = {}
         self._scope = Operation("", "", {}, definition=self._definition)
 
-    def _definition(self, name: str) -> Node:
+    def _definition(self, name: str) -> JsonObject:
         if name not in self._definitions:
             self._definitions[name] = self.convert(self._raw[name])
         return self._definitions[name]
 
-    def definitions(self) -> dict[str, Node]:
+    def definitions(self) -> dict[str, JsonObject]:
         """All that the schemas converted so far refer to."""
         while self._pending:
             self._definition(self._pending.pop())
         return self._definitions
 
-    def _target(self, raw: Node) -> Node:
+    def _target(self, raw: JsonObject) -> JsonObject:
         try:
             target = self._documents.target(raw["$ref"]) if isinstance(raw.get("$ref"), str) else {}
         except UnresolvedError as error:
@@ -95,7 +95,7 @@ class Schemas:
             return _UNKNOWN
         return _NOTHING if target is False else mapping(target)
 
-    def _reference(self, reference: str, target: Node) -> str:
+    def _reference(self, reference: str, target: JsonObject) -> str:
         if id(target) not in self._names:
             last = unquote(reference.rstrip("#/").rpartition("/")[2])
             stem = name = re.sub(r"\.(json|ya?ml)$|[^A-Za-z0-9_.-]+", "_", last).strip("_") or "schema"
@@ -106,7 +106,7 @@ class Schemas:
             self._pending.append(name)
         return f"#/$defs/{self._names[id(target)]}"
 
-    def _parts(self, raw: Node) -> list[Node]:
+    def _parts(self, raw: JsonObject) -> list[JsonObject]:
         """The schema, and the nearest of those that it must match as well."""
         parts = [raw]
         for part in parts:
@@ -114,7 +114,7 @@ class Schemas:
                 parts += filter(None, [self._target(part), *map(mapping, sequence(part.get("allOf")))])
         return parts
 
-    def _own_read_only(self, raw: Node) -> frozenset[str]:
+    def _own_read_only(self, raw: JsonObject) -> frozenset[str]:
         if id(raw) not in self._read_only:
             properties = mapping(raw.get("properties")).items()
             names = (
@@ -125,16 +125,16 @@ class Schemas:
             self._read_only[id(raw)] = raw, frozenset(names)
         return self._read_only[id(raw)][1]
 
-    def read_only(self, raw: Node) -> frozenset[str]:
+    def read_only(self, raw: JsonObject) -> frozenset[str]:
         """The properties that only the server sets."""
         return _NONE.union(*[self._own_read_only(part) for part in self._parts(raw) if "properties" in part])
 
-    def has_subtypes(self, raw: Node) -> bool:
+    def has_subtypes(self, raw: JsonObject) -> bool:
         """A discriminator picks among schemas that extend this one, whose properties it does not list."""
         parts = self._parts(raw)
         return "discriminator" in (self._target(raw) or raw) and not any("oneOf" in p or "anyOf" in p for p in parts)
 
-    def convert(self, raw: Any, hidden: frozenset[str] = _NONE) -> Node:
+    def convert(self, raw: Json, hidden: frozenset[str] = _NONE) -> JsonObject:
         """The result may be shared, so it is never changed. `hidden` is read-only in a schema that this is part of."""
         if not isinstance(raw, dict):
             return _NOTHING if raw is False else {}
@@ -142,8 +142,8 @@ class Schemas:
             self._converted[key] = raw, self._convert(raw, hidden)
         return self._converted[key][1]
 
-    def _convert(self, raw: Node, hidden: frozenset[str]) -> Node:
-        schema: Node = {}
+    def _convert(self, raw: JsonObject, hidden: frozenset[str]) -> JsonObject:
+        schema: JsonObject = {}
         if kinds := _declared_types(raw):
             schema["type"] = kinds[0] if len(kinds) == 1 else kinds
         if not raw.keys().isdisjoint(("properties", "required", *_COMPOSED)):
@@ -183,12 +183,12 @@ class Schemas:
             schema["not"] = {LOOSE: True}  # what was not understood must not come to forbid everything
         return _modernised(schema, raw, kinds)
 
-    def _plain(self, schema: Node) -> list[Node]:
+    def _plain(self, schema: JsonObject) -> list[JsonObject]:
         """The mark of a loose schema only matters under `not` or `if`, where none of these is put."""
         options = alternatives(self._scope, schema)
         return [{k: v for k, v in plain.items() if k != LOOSE} if LOOSE in plain else plain for plain in options]
 
-    def options(self, schema: Node) -> list[Node]:
+    def options(self, schema: JsonObject) -> list[JsonObject]:
         """A converted schema as a choice between plain ones."""
         if len(schema) != 1 or "$ref" not in schema:
             return self._plain(schema)
@@ -196,7 +196,7 @@ class Schemas:
             self._options[schema["$ref"]] = self._plain(schema)
         return self._options[schema["$ref"]]
 
-    def direct(self, schema: Node) -> Node:
+    def direct(self, schema: JsonObject) -> JsonObject:
         """A converted schema whose type and description can be read without following a reference."""
         if schema.keys().isdisjoint(("$ref", LOOSE, *_COMPOSED)):
             return schema
@@ -205,14 +205,14 @@ class Schemas:
             return options[0] if options else _NOTHING
         about = next((option["description"] for option in options if "description" in option), "")
         if len(options) <= _MOST_INLINED:
-            shared: Node = {key: schema[key] for key in ("default", "deprecated") if key in schema}
+            shared: JsonObject = {key: schema[key] for key in ("default", "deprecated") if key in schema}
             common = [*shared.items(), ("description", about)]
             schema = {"anyOf": [dict(item for item in option.items() if item not in common) for option in options]}
             schema |= shared
         return schema | {"description": about} if about else schema
 
 
-def _modernised(schema: Node, raw: Node, kinds: list[str]) -> Node:
+def _modernised(schema: JsonObject, raw: JsonObject, kinds: list[str]) -> JsonObject:
     """Say in JSON Schema what Swagger and OpenAPI 3.0 have words of their own for."""
     if schema.get("format") in ("binary", "file") or raw.get("type") == "file":
         # `format: binary` is kept for the parameters that take a file, which depends on the body that they are in.
@@ -232,6 +232,6 @@ def _modernised(schema: Node, raw: Node, kinds: list[str]) -> Node:
     if "enum" in schema and None not in schema["enum"]:
         schema["enum"] = [*schema["enum"], None]
     if not schema.keys().isdisjoint(("$ref", "const", *_COMPOSED)):
-        about: Node = {key: schema.pop(key) for key in ("description", "default", "deprecated") if key in schema}
+        about: JsonObject = {key: schema.pop(key) for key in ("description", "default", "deprecated") if key in schema}
         return {"anyOf": [schema, {"type": "null"}], **about}
     return schema | {"type": [*kinds, "null"]} if kinds and "null" not in kinds else schema

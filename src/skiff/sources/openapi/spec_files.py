@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import gc
 import json
 import math
 import os
 from collections.abc import Callable, Iterator
-from typing import Any
 from urllib.parse import quote, unquote, urljoin
 
 from skiff.base import files, limits
 from skiff.base.errors import CancelledError, LimitError, SkiffError, SourceError
-
-Node = dict[str, Any]
+from skiff.base.json_pointer import pointed_at
+from skiff.base.json_types import Json, JsonObject
 
 _REMOTE = ("http://", "https://")
 _MOST_DOCUMENTS = 10_000
@@ -25,11 +23,11 @@ class UnresolvedError(Exception):
     """A reference that leads nowhere. It costs only the part of the spec that uses it."""
 
 
-def mapping(value: object) -> Node:
+def mapping(value: object) -> JsonObject:
     return value if isinstance(value, dict) else {}
 
 
-def sequence(value: object) -> list[Any]:
+def sequence(value: object) -> list[Json]:
     return value if isinstance(value, list) else []
 
 
@@ -45,17 +43,7 @@ def _finite(number: str) -> float | str:
     return value if math.isfinite(value := float(number)) else number
 
 
-def _check_nesting(document: object, what: str) -> None:
-    # The collector lists the members of a whole level in C, which matters for a spec's million values.
-    level = [document]
-    for _ in range(limits.NESTING):
-        if not (level := gc.get_referents(*level)):
-            return
-    if any(isinstance(value, dict | list) for value in level):
-        raise limits.too_deep(what)
-
-
-def parse(data: bytes, location: str, what: str) -> Any:
+def parse(data: bytes, location: str, what: str) -> Json:
     """A JSON or YAML document's value, or a ValueError that says what is wrong with it."""
     first = data[:4096].lstrip(_BLANK)[:1]
     if first == b"<":
@@ -72,11 +60,11 @@ def parse(data: bytes, location: str, what: str) -> Any:
     except ValueError as error:
         expected = "JSON" if is_json else "JSON or YAML" if location.lower().endswith(".json") else "YAML"
         raise ValueError(f"{what} is not valid {expected}: {error}") from None
-    _check_nesting(document, what)
+    limits.check_nesting(document, what)
     return document
 
 
-def _mappings(document: Any) -> Iterator[Node]:
+def _mappings(document: Json) -> Iterator[JsonObject]:
     seen = set()  # YAML aliases share nodes
     pending = [document]
     while pending:
@@ -102,16 +90,16 @@ def _joined(base: str, reference: str) -> str:
 class Documents:
     """The root document, and the others as they are first needed. `fetch(url)` gives a body and its final URL."""
 
-    def __init__(self, root: Node, location: str, fetch: Callable[[str], tuple[bytes, str]]) -> None:
+    def __init__(self, root: JsonObject, location: str, fetch: Callable[[str], tuple[bytes, str]]) -> None:
         self.root = root
         self.location = location
         self.stamps: dict[str, tuple[int, ...]] = {}
         self.failures: list[SkiffError] = []  # of fetches
         self._fetch = fetch
-        self._loaded: dict[str, Any] = {location: root}
+        self._loaded: JsonObject = {location: root}
         self._bytes = 0
-        self._targets: dict[str, Any] = {}
-        self._anchors: dict[int, dict[str, Node]] = {}
+        self._targets: JsonObject = {}
+        self._anchors: dict[int, dict[str, JsonObject]] = {}
         # A document or a component schema may say what address it goes by.
         if text(root.get("$self")):
             self._loaded.setdefault(_joined(location, root["$self"]).partition("#")[0], root)
@@ -143,7 +131,7 @@ class Documents:
             raise SourceError(f"no such file: {path}")
         return files.read_given(path, limits.SPEC_BYTES), address
 
-    def _load(self, address: str) -> Any:
+    def _load(self, address: str) -> Json:
         if len(self._loaded) - self._own >= _MOST_DOCUMENTS:
             raise LimitError(f"the spec is over the limit of {_MOST_DOCUMENTS:,} files")
         try:
@@ -163,12 +151,12 @@ class Documents:
         self._loaded.setdefault(base, document)
         return document
 
-    def _anchored(self, document: Any, name: str) -> Node | None:
+    def _anchored(self, document: Json, name: str) -> JsonObject | None:
         if id(document) not in self._anchors:
             self._anchors[id(document)] = {text(node.get("$anchor")): node for node in _mappings(document)}
         return self._anchors[id(document)].get(name)
 
-    def _find(self, reference: str) -> Any:
+    def _find(self, reference: str) -> Json:
         address, _, fragment = _joined(self.location, reference).partition("#")
         if address not in self._loaded:
             self._loaded[address] = self._load(address)
@@ -178,14 +166,9 @@ class Documents:
         fragment = unquote(fragment)
         if fragment and "/" not in fragment:
             return self._anchored(node, fragment)
-        for step in fragment.removeprefix("/").split("/") if fragment.strip("/") else ():
-            if isinstance(node, list):
-                node = node[int(step)] if step.isdecimal() and len(step) < 10 and int(step) < len(node) else None
-            else:
-                node = mapping(node).get(step.replace("~1", "/").replace("~0", "~"))
-        return node
+        return pointed_at(node, fragment.removeprefix("/").split("/")) if fragment.strip("/") else node
 
-    def target(self, reference: str) -> Any:
+    def target(self, reference: str) -> Json:
         if reference not in self._targets:
             self._targets[reference] = self._find(reference)
         found = self._targets[reference]
@@ -193,7 +176,7 @@ class Documents:
             raise UnresolvedError(f"cannot resolve {reference.removeprefix('file://')}: {found or 'nothing is there'}")
         return found
 
-    def follow(self, node: Any) -> Node:
+    def follow(self, node: Json) -> JsonObject:
         """The object that a node is or refers to. What stands beside a reference overrides its target."""
         for _ in range(_MOST_HOPS):
             found = mapping(node)

@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterator
 from urllib.parse import quote
 
 from skiff.base import jsonio
-from skiff.operations.values import decimal
+from skiff.base.json_types import Json
+from skiff.operations.json_comparison import decimal
 from skiff.sources.openapi.media import is_json
+from skiff.sources.openapi.plans import (
+    Style,
+)
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from typing import Any
-
-    Escape = Callable[[str], str]
-    Rule = dict[str, Any]  # name, style, explode, and perhaps allowReserved or contentType
+Escape = Callable[[str], str]
 
 _LARGEST_INTEGER = 2**256  # a whole number past any integer type keeps its exponent
 _DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}
 
 
-def plain(value: Any) -> str:
+def plain(value: Json) -> str:
     """A value as text. What a style has no spelling for, such as an object in a list, is JSON."""
     if isinstance(value, str):
         return value
@@ -34,27 +33,27 @@ def escaped(text: str, safe: str = "") -> str:
     return quote(text, safe, errors="surrogateescape")
 
 
-def escaper(rule: Rule, reserved: str) -> Escape:
+def escaper(rule: Style, reserved: str) -> Escape:
     """`reserved` is what allowReserved lets through: the characters that cannot end the value where it stands."""
     if not rule.get("allowReserved"):
         return escaped
     return lambda text: re.sub(r"%25(?=[0-9A-Fa-f]{2})", "%", escaped(text, reserved))
 
 
-def _serialised(rule: Rule, value: Any) -> Any:
+def _serialised(rule: Style, value: Json) -> Json:
     """A parameter with a media type in place of a style is one piece of text."""
     if "contentType" not in rule:
         return value
     return jsonio.dumps(value) if is_json(rule["contentType"]) else plain(value)
 
 
-def _joined(rule: Rule, value: Any, escape: Escape) -> str:
+def _joined(rule: Style, value: Json, escape: Escape) -> str:
     items = [part for pair in value.items() for part in pair] if isinstance(value, dict) else value
     delimiter = escape(_DELIMITERS[rule["style"]]) if rule["style"] in _DELIMITERS else ","
     return delimiter.join(escape(plain(item)) for item in (items if isinstance(items, list) else [items]))
 
 
-def _deep(name: str, value: Any) -> Iterator[tuple[str, str]]:
+def _deep(name: str, value: Json) -> Iterator[tuple[str, str]]:
     if isinstance(value, dict | list):
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _deep(f"{name}[{key}]", inner)
@@ -62,7 +61,7 @@ def _deep(name: str, value: Any) -> Iterator[tuple[str, str]]:
         yield name, plain(value)
 
 
-def pairs(rule: Rule, value: Any, escape: Escape) -> list[tuple[str, str]]:
+def pairs(rule: Style, value: Json, escape: Escape) -> list[tuple[str, str]]:
     """Names, not yet escaped, with their escaped values: for a query, a form, cookies or matrix parameters."""
     name, value = rule["name"], _serialised(rule, value)
     if rule["style"] == "deepObject":
@@ -75,11 +74,11 @@ def pairs(rule: Rule, value: Any, escape: Escape) -> list[tuple[str, str]]:
     ]
 
 
-def query(rule: Rule, value: Any) -> list[str]:
+def query(rule: Style, value: Json) -> list[str]:
     return [f"{escaped(name)}={text}" for name, text in pairs(rule, value, escaper(rule, ":/?@!$'()*,;="))]
 
 
-def inline(rule: Rule, value: Any, escape: Escape) -> str:
+def inline(rule: Style, value: Json, escape: Escape) -> str:
     """The text that stands for a value in a path or a header."""
     if rule["style"] == "matrix":
         return "".join(f";{escape(name)}{text and '='}{text}" for name, text in pairs(rule, value, escape))

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from skiff.sources.openapi.media import FORM, JSON, MULTIPART, essence
-from skiff.sources.openapi.spec_files import Node, mapping, sequence, text
+from skiff.base.http.headers import essence
+from skiff.base.json_types import Json, JsonObject
+from skiff.sources.openapi.media import FORM, JSON, MULTIPART
+from skiff.sources.openapi.spec_files import mapping, sequence, text
 
 _DELIMITED = {"ssv": "spaceDelimited", "tsv": "tabDelimited", "pipes": "pipeDelimited"}
 
 
-def _inherited(root: Node, operation: Node, key: str) -> list[str]:
+def _inherited(root: JsonObject, operation: JsonObject, key: str) -> list[str]:
     return [value for value in map(text, sequence(operation.get(key, root.get(key)))) if value]
 
 
-def servers(root: Node, operation: Node) -> list[Node]:
+def servers(root: JsonObject, operation: JsonObject) -> list[JsonObject]:
     """Without a scheme or a host, the URL is relative to the spec's own."""
     host, path = text(root.get("host")).rpartition("://")[2].rstrip("/"), "/" + text(root.get("basePath")).lstrip("/")
     schemes = [scheme.lower() for scheme in _inherited(root, operation, "schemes")]
@@ -22,26 +22,26 @@ def servers(root: Node, operation: Node) -> list[Node]:
     return [{"url": f"{scheme}//{host}{path}" if host else path}]
 
 
-def produces(root: Node, operation: Node) -> list[str]:
+def produces(root: JsonObject, operation: JsonObject) -> list[str]:
     return _inherited(root, operation, "produces")
 
 
-def _style(raw: Node) -> Node:
+def _style(raw: JsonObject) -> JsonObject:
     written = text(raw.get("collectionFormat"))
     plain = "simple" if raw["in"] in ("path", "header") else "form"
     return {"style": _DELIMITED.get(written, plain), "explode": written == "multi"}
 
 
-def _schema(raw: Node) -> Any:
+def _schema(raw: JsonObject) -> Json:
     return raw if "type" in raw or "schema" not in raw else raw["schema"]
 
 
-def parameter(raw: Node) -> Node:
+def parameter(raw: JsonObject) -> JsonObject:
     """One that is not in the body, with the schema that it spells out beside its name."""
     return raw | {"schema": _schema(raw)} | _style(raw)
 
 
-def request_body(root: Node, operation: Node, parameters: list[Node]) -> Node:
+def request_body(root: JsonObject, operation: JsonObject, parameters: list[JsonObject]) -> JsonObject:
     consumes = _inherited(root, operation, "consumes")
     for raw in parameters:
         if raw["in"] == "body":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from skiff.sources.graphql.effects import Data, Results
+from skiff.sources.graphql.effects import DataTypes, MutationResults
 from skiff.sources.graphql.model import Field, Type, named
 from skiff.sources.graphql.shapes import Shape, value_shape
 
@@ -50,7 +50,7 @@ def _has_identity(entry: Type) -> bool:
 class Selector:
     """For all of a schema's queries; or with `results`, for one mutation."""
 
-    def __init__(self, data: Data, results: Results | None = None) -> None:
+    def __init__(self, data: DataTypes, results: MutationResults | None = None) -> None:
         self._data, self._schema = data, data.schema
         self._results = results
         self._known: dict[tuple[str, int, int], Selection] = {}
@@ -145,7 +145,8 @@ class Selector:
             cursor = self._written([Picked(name, page[name].type) for name in ("hasNextPage", "endCursor")], {})
             lists = [name for name in ("nodes", "edges", *objects) if name in objects and objects[name].is_list]
             items = [
-                self._nested(name, objects[name], room, depth + (name == "edges" and depth > 0)) for name in lists[:1]
+                self._nested(name, objects[name], room, depth + 1 if name == "edges" and depth else depth)
+                for name in lists[:1]
             ]
             return [*items, Picked("pageInfo", objects["pageInfo"].type, cursor)]
         errors = [name for name in objects if name.lower().endswith(("error", "errors"))][:2]

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from skiff.sources.openapi.spec_files import Documents, Node, UnresolvedError, mapping, sequence, text
+from skiff.base.json_types import Json, JsonObject
+from skiff.sources.openapi.spec_files import Documents, UnresolvedError, mapping, sequence, text
 
 _MOST_NAMES = 50
 _MOST_STEPS = 40
@@ -13,7 +12,7 @@ _MOST_IN_A_WRAPPER = 8
 _NESTING = {"$ref", "properties", "items", "allOf"}
 
 
-def _local(documents: Documents, node: Any) -> Node:
+def _local(documents: Documents, node: Json) -> JsonObject:
     """Words to be found by are not worth a fetch, or a warning."""
     reference = text(mapping(node).get("$ref"))
     try:
@@ -22,14 +21,14 @@ def _local(documents: Documents, node: Any) -> Node:
         return {}
 
 
-def _success_schemas(documents: Documents, operation: Node) -> list[Any]:
+def _success_schemas(documents: Documents, operation: JsonObject) -> list[Json]:
     responses = mapping(operation.get("responses"))
     success = _local(documents, responses.get("200") or responses.get("201"))
     bodies = [success, *mapping(success.get("content")).values()]
     return [schema for body in bodies[:2] if (schema := mapping(body).get("schema"))]
 
 
-def _outline(documents: Documents, node: Any, depth: int) -> str:
+def _outline(documents: Documents, node: Json, depth: int) -> str:
     parts = [_local(documents, node)]
     if depth and (items := parts[0].get("items")):
         return (inner := _outline(documents, items, depth - 1)) and f"{inner}[]"
@@ -42,16 +41,16 @@ def _outline(documents: Documents, node: Any, depth: int) -> str:
         shown.append(f"{name}: {listed}" if opens and (listed := _outline(documents, inner, 1)) else name)
         if (room := room - len(shown[-1]) - 2) < 0:
             break
-    more = [f"+{len(properties) - len(shown)}"] * (len(properties) > len(shown))
+    more = [f"+{len(properties) - len(shown)}"] if len(properties) > len(shown) else []
     return "{" + ", ".join(shown + more) + "}" if shown else ""
 
 
-def result_outline(documents: Documents, operation: Node) -> str:
+def result_outline(documents: Documents, operation: JsonObject) -> str:
     """As in `{total, items: {id, name, +20}[]}`."""
     return "".join(_outline(documents, schema, 2) for schema in _success_schemas(documents, operation)[:1])
 
 
-def returned_fields(documents: Documents, operation: Node) -> str:
+def returned_fields(documents: Documents, operation: JsonObject) -> str:
     """Words to be found by: people ask for a birthday, not for "person details"."""
     pending = [(schema, 0) for schema in _success_schemas(documents, operation)]
     names: list[str] = []

@@ -5,7 +5,7 @@ from __future__ import annotations
 from skiff.base import jsonio
 from skiff.base.errors import UsageError
 from skiff.base.text import one_line
-from skiff.operations.values import compare, identity, is_multiple
+from skiff.operations.json_comparison import compare, identity, is_multiple
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

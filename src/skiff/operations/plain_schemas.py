@@ -4,8 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
+    from skiff.base.json_types import Json
     from skiff.operations.operation import Schema
 
 # Marks a schema that allows more than its author's does, so that to fit it proves nothing.
@@ -44,7 +43,7 @@ def required_of(plain: Schema) -> list[str]:
     return [name for name in plain.get("required", ()) if isinstance(name, str)]
 
 
-def item_at(plain: Schema, position: int) -> Any:
+def item_at(plain: Schema, position: int) -> Json:
     """The schema of an array's item, which in a tuple depends on where it stands."""
     items = plain.get("items")
     fixed = items if isinstance(items, list) else plain.get("prefixItems")
@@ -57,7 +56,7 @@ def _is_only_all_of(schema: object) -> bool:
     return isinstance(schema, dict) and len(schema) == 1 and isinstance(schema.get("allOf"), list)
 
 
-def all_of(schemas: list[Any]) -> Any:
+def all_of(schemas: list[Json]) -> Json:
     """One schema for all of these."""
     if any(each is False for each in schemas):
         return False
@@ -80,7 +79,7 @@ def _matches(pattern: str, name: str) -> bool | None:
         return None
 
 
-def property_of(plain: Schema, name: str) -> Any:
+def property_of(plain: Schema, name: str) -> Json:
     """The schema of a property, by its name, by patterns or as an additional one; False if there may be none."""
     found = [plain["properties"][name]] if name in plain.get("properties", ()) else []
     for pattern, schema in plain.get("patternProperties", {}).items():

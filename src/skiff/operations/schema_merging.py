@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from skiff.operations.keywords import LOOSE, all_of, declared_types, property_of
-from skiff.operations.values import identity
+from skiff.operations.json_comparison import identity
+from skiff.operations.plain_schemas import LOOSE, all_of, declared_types, property_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,0 +1,22 @@
+"""Which document a call sends: the default selection's, or that of `--fields`."""
+
+from __future__ import annotations
+
+from skiff.base.errors import UsageError
+from skiff.base.json_types import JsonObject
+from skiff.operations.operation import Operation
+from skiff.sources.graphql.query_text import Plan, root_plan
+from skiff.sources.graphql.records import invocation_of
+
+
+def plan(operation: Operation, arguments: JsonObject, fields: str | None, paginate: bool) -> Plan:
+    if fields is not None:
+        from skiff.sources.graphql.fields import plan_with_fields  # which loads graphql-core
+
+        return plan_with_fields(operation, arguments, fields, paginate)
+    invocation = invocation_of(operation)
+    if invocation["selection"] is None:
+        result = operation.facts["returnType"].strip("[]!")
+        message = f"nothing was sent: skiff cannot tell which fields of {result} are results, and which mutations"
+        raise UsageError(message, f"choose with --fields; --describe {result} lists them")
+    return root_plan(invocation, arguments, invocation["selection"], paginate)

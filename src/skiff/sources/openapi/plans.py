@@ -1,0 +1,119 @@
+"""What the compiler records so that a call needs no spec. The index stores these as they are, keys included."""
+
+import re
+from collections.abc import Mapping
+from typing import Literal, NotRequired, TypedDict, cast, final
+
+from skiff.base.json_types import Json, JsonObject
+from skiff.operations.operation import Operation
+
+VARIABLE = re.compile(r"\{([^{}]+)\}")  # in a path or a server's URL
+
+BodyKind = Literal["json", "form", "multipart", "sequence", "text", "file"]
+
+
+class Style(TypedDict):
+    """How a named value is written."""
+
+    name: str
+    style: str
+    explode: bool
+    allowReserved: NotRequired[bool]
+    contentType: NotRequired[str]  # in place of a style
+
+
+_Place = TypedDict("_Place", {"in": str})  # path, query, querystring, header or cookie
+
+
+class Parameter(Style, _Place):
+    argument: str
+    secret: NotRequired[bool]  # it is a security scheme's key
+
+
+class Encoding(TypedDict, total=False):
+    """What the spec says of one field of a form or a multipart body, unchecked."""
+
+    contentType: Json
+    style: Json
+    explode: Json
+    allowReserved: Json
+
+
+class Format(TypedDict):
+    kind: BodyKind
+    media: str
+    encoding: NotRequired[dict[str, Encoding]]  # by field
+
+
+@final
+class FieldsVariant(Format):
+    """A body made of several arguments."""
+
+    fields: dict[str, str]  # argument: field
+    needs: list[list[str]]  # a call must give all the arguments of one of these
+    files: list[str]  # the arguments that are uploads
+    open: bool  # it takes undeclared fields too
+    schema: NotRequired[JsonObject | None]  # for the body as a whole
+
+
+@final
+class WholeVariant(Format):
+    """A body that is one argument."""
+
+    whole: str
+    needs: list[list[str]]
+
+
+Variant = FieldsVariant | WholeVariant
+
+
+class BodyPlan(TypedDict):
+    variants: list[Variant]  # a call uses the first that fits
+    required: bool
+    choice: NotRequired[str]  # the argument that names the media type
+
+
+class ServerVariable(TypedDict):
+    argument: str
+    is_free: bool  # no more of the host's name follows it
+    default: NotRequired[str]
+    enum: NotRequired[list[str]]
+
+
+class Server(TypedDict):
+    url: str
+    variables: dict[str, ServerVariable]
+    base: str  # what a relative URL is relative to
+    is_main: bool  # it is the spec's, not an operation's own
+
+
+class Plan(TypedDict):
+    """An operation's `invoke`."""
+
+    method: str
+    path: str
+    security: list[str]  # names among the state's schemes
+    parameters: list[Parameter]
+    body: BodyPlan | None
+    accept: NotRequired[str]
+    server: NotRequired[Server]  # left out if the source has a base URL
+
+
+class State(TypedDict):
+    """A catalog's `state`."""
+
+    server: str  # empty if the spec gives none
+    schemes: dict[str, JsonObject]  # security schemes by name
+    validators: NotRequired[dict[str, str] | None]  # the headers that ask whether a remote spec has changed
+
+
+def plan_of(operation: Operation) -> Plan:
+    return cast(Plan, operation.invoke)
+
+
+def as_state(state: Mapping[str, object]) -> State:
+    return cast(State, state)
+
+
+def server_arguments(plan: Plan) -> list[str]:
+    return [variable["argument"] for variable in plan["server"]["variables"].values()] if "server" in plan else []
