@@ -69,7 +69,8 @@ def test_dry_run_sends_nothing_and_shows_no_secret(skiff, shop, sdl):
     header = ("--auth-header", "Authorization:Bearer env:TOKEN")
     shown = skiff(*source, *header, "--dry-run", "--json", "echo", "--value", "x", env={"TOKEN": "s3cret"}).json
     assert shown["body"] == {"query": "query($value: JSON) { echo(value: $value) }", "variables": {"value": "x"}}
-    assert (shown["url"], shown["headers"]["Authorization"]) == (f"{shop.url}/?key=***", "Bearer ***")
+    assert shown["url"] == f"{shop.url}/?key=***"
+    assert shown["headers"]["Authorization"] == "Bearer ***"
     assert shop.requests == []
 
 
@@ -84,7 +85,8 @@ def test_paginating_a_field(skiff, shop):
 def test_paginating_a_connection_within_fields(skiff, shop):
     fields = 'name some: reviews(first: 2, after: "1") @include(if: true) { nodes { id } }'
     result = skiff("@shop", "--paginate", "--fields", fields, "product", "--id", "7").json
-    assert (result["name"], result["some"]["nodes"]) == ("Product 7", [{"id": id} for id in "1234"])
+    assert result["name"] == "Product 7"
+    assert result["some"]["nodes"] == [{"id": id} for id in "1234"]
 
 
 @pytest.mark.parametrize(("cursor", "status", "pages"), [("same", 1, 2), (None, 1, 1)])

@@ -20,7 +20,8 @@ def problem(skiff, spec):
         data = skiff("--spec", spec, "--describe", name, "--json", status=None)
         if text.status or data.status:
             return text.err + data.err
-        assert (data.json["name"], data.json["inputSchema"]["type"]) == (name, "object")
+        assert data.json["name"] == name
+        assert data.json["inputSchema"]["type"] == "object"
         assert data.json["method"] in text.out
     return listed.err if "skipped" in listed.err else ""
 

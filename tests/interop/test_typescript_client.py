@@ -46,10 +46,8 @@ def test_githubs_spec_through_three_tools_or_as_tools_of_its_own(skiff, serve):
     assert found.startswith("@gh issues/create (owner: str, repo: str, title: ") and len(found.encode()) <= 900
     parameters = skiff("load", "@gh", "issues/create", "--json").json["inputSchema"]["properties"]
     assert all(f"\n  {name}" in loaded for name in parameters) and len(loaded.encode()) <= 1500
-    assert (called, [bool(result.get("isError")) for result in seen["results"]]) == (
-        '{"ok":true}',
-        [False] * 3 + [True],
-    )
+    assert called == '{"ok":true}'
+    assert [bool(result.get("isError")) for result in seen["results"]] == [False] * 3 + [True]
     assert "did you mean issues/create" in mistyped and len(mistyped.encode()) < 1000
     assert "Use a pen." in seen["skill"]["contents"][0]["text"]
 

@@ -63,7 +63,8 @@ def test_named_properties_are_parameters():
 )
 def test_any_other_body_is_one_parameter(media, schema, text, expected):
     api = api_of({media: schema})
-    assert (list(api.schema["properties"]), api.schema["required"]) == (["body"], ["body"])
+    assert list(api.schema["properties"]) == ["body"]
+    assert api.schema["required"] == ["body"]
     assert sent(api.request("--body", text)) == expected
 
 
@@ -73,7 +74,8 @@ def test_a_required_body_with_nothing_required_is_an_empty_object():
 
 def test_an_optional_body_is_whole_or_absent():
     api = api_of({JSON: record("a", a="string", b="string")}, required=False)
-    assert (sent(api.request()), api.request("--a", "x").body) == ((None, None), b'{"a":"x"}')
+    assert sent(api.request()) == (None, None)
+    assert api.request("--a", "x").body == b'{"a":"x"}'
     with pytest.raises(UsageError, match="missing a"):
         api.request("--b", "x")
 

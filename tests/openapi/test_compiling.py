@@ -20,7 +20,8 @@ def with_body(schema, **more):
 def test_what_is_known_of_an_operation():
     spec = spec_of("/pets/{id}/toys", "get", summary="List toys", description="All.", tags=["Play"], deprecated=True)
     operation = Api(spec).operations["op"]
-    assert (operation.description, operation.read_only) == ("List toys\n\nAll.", True)
+    assert operation.description == "List toys\n\nAll."
+    assert operation.read_only is True
     assert operation.facts == {"method": "GET", "path": "/pets/{id}/toys", "deprecated": True}
     assert {"Play", "pets", "toys"} <= set(operation.keywords.split())
 
@@ -94,7 +95,8 @@ def test_one_odd_operation_never_costs_the_rest():
     spec = with_body(record(a=ref("Gone")))
     spec["paths"] |= {"/a": {"get": "?", "put": {"requestBody": {"$ref": "#/gone"}}}, "/b": {"$ref": "#/paths/~1b"}}
     api = Api(spec)
-    assert (list(api.operations), len(api.warnings)) == (["op"], 4)
+    assert list(api.operations) == ["op"]
+    assert len(api.warnings) == 4
     assert api.request("--a", "x").body == b'{"a":"x"}'
 
 

@@ -163,7 +163,8 @@ def test_a_remote_spec_by_ttl_and_etag_and_when_its_host_fails(skiff, serve):
     assert asked == [("/spec", None), ("/v1/x", None), ("/spec", '"1"')]
     host.respond = lambda _: "<html>"
     stale = skiff(*source, "--cache-ttl", 0, "--list", "--compact")
-    assert (stale.out.split(), "last catalog" in stale.err) == (["op"], True)
+    assert stale.out.split() == ["op"]
+    assert "last catalog" in stale.err
 
 
 def test_a_stored_key_goes_where_the_scheme_says_and_not_to_an_operations_own_server(skiff, serve):

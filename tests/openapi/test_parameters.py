@@ -108,7 +108,8 @@ def test_any_text_arrives_as_typed(text):
     request = api_with(parameter("query", "q"), path="/x/{id}").request(args={"id": text, "q": text})
     path, query = request.target.split("?")
     assert [unquote(segment) for segment in path.split("/")] == ["", "x", text]
-    assert (parse_qsl(query), request.origin) == ([("q", text)], "https://api.test:443")
+    assert parse_qsl(query) == [("q", text)]
+    assert request.origin == "https://api.test:443"
 
 
 @pytest.mark.parametrize(
@@ -131,8 +132,11 @@ def test_one_name_in_every_place():
     spec["paths"]["/{id}"]["parameters"] = [parameter("path", "id"), parameter("query", "id", required=True)]
     api = Api(spec)
     request = api.request("--id", "p", "--query-id", "q", "--body-id", "b", "--header-id", "h", "--cookie-id", "c")
-    assert (request.target, request.body) == ("/p?id=q", b'{"id":"b"}')
-    assert (request.headers["id"], request.headers["Cookie"], api.schema["required"]) == ("h", "id=c", ["id"])
+    assert request.target == "/p?id=q"
+    assert request.body == b'{"id":"b"}'
+    assert request.headers["id"] == "h"
+    assert request.headers["Cookie"] == "id=c"
+    assert api.schema["required"] == ["id"]
 
 
 def test_what_credentials_supply_is_not_asked_for():
@@ -140,7 +144,8 @@ def test_what_credentials_supply_is_not_asked_for():
     spec = spec_of(parameters=[*declared, parameter("query", "key", required=True), parameter("cookie", required=True)])
     spec["components"]["securitySchemes"] = {"k": {"type": "apiKey", "in": "query", "name": "key"}}
     schema = Api(spec, supplied=["x-org", "Cookie"]).schema
-    assert (list(schema["properties"]), "required" in schema) == (["key", "X-API-Key", "color"], False)
+    assert list(schema["properties"]) == ["key", "X-API-Key", "color"]
+    assert "required" not in schema
 
 
 def test_a_place_is_read_in_any_letter_case_and_an_unknown_one_is_reported():
@@ -158,7 +163,8 @@ def test_json_is_asked_for_and_other_results_can_be():
         return api_with(responses={"200": {"content": {media: {} for media in offered}}})
 
     usual, table = api("application/xml", "application/json"), api("text/csv", "application/json")
-    assert (usual.request().headers, usual.schema["properties"]) == ({"Accept": "application/json"}, {})
+    assert usual.request().headers == {"Accept": "application/json"}
+    assert usual.schema["properties"] == {}
     assert table.request("--accept", "text/csv").headers == {"Accept": "text/csv"}
 
 
@@ -188,7 +194,8 @@ def test_a_file_without_a_usable_server_needs_a_base_url(servers):
 
 def test_an_operations_server_wins_over_the_specs_but_not_over_a_base_url():
     api = Api(spec_of(servers=[{"url": "https://uploads.test"}]))
-    assert (api.request().url, api.catalog.state["server"]) == ("https://uploads.test/x", "https://api.test")
+    assert api.request().url == "https://uploads.test/x"
+    assert api.catalog.state["server"] == "https://api.test"
     assert api.request(base_url="http://b.test").url == "http://b.test/x"
 
 

@@ -40,7 +40,8 @@ def test_a_child_sees_the_callers_environment(frozen, sessions, library_path):
     env = {"LD_LIBRARY_PATH": library_path, "VIRTUAL_ENV": "/opt/venv", "SKIFF_SESSION": sessions}
     frozen("@plain", "count", env=env)
     child = dict(line.split("=", 1) for line in seen.read_text().splitlines())
-    assert (child.get("LD_LIBRARY_PATH"), child["VIRTUAL_ENV"]) == (library_path, "/opt/venv")
+    assert child.get("LD_LIBRARY_PATH") == library_path
+    assert child["VIRTUAL_ENV"] == "/opt/venv"
     assert not [name for name in child if "PYI" in name or name.endswith("_ORIG")]
 
 

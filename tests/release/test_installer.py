@@ -233,7 +233,8 @@ def test_each_system_gets_its_target(site, install, skiff, system, processor, li
 
 def test_the_checkouts_script_says_that_it_has_no_key(skiff):
     done = subprocess.run(["sh", ROOT / "install.sh"], env=skiff.env, capture_output=True, text=True)
-    assert (done.returncode, "no release key" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert "no release key" in done.stderr
 
 
 def test_the_formula_names_each_archive_with_its_checksum(tmp_path, publish):

@@ -97,7 +97,8 @@ def with_mounts(skiff, **options):
 def test_it_finds_a_place_where_it_can_write_and_run(alone, options, used):
     done = with_mounts(alone, **options)
     version, only_copy = done.stdout.splitlines(keepends=True)
-    assert (version, only_copy[: len(used)]) == (VERSION, used)
+    assert version == VERSION
+    assert only_copy[: len(used)] == used
 
 
 def test_it_says_why_when_there_is_no_such_place(alone):
