@@ -47,11 +47,13 @@ def test_a_child_sees_the_callers_environment(frozen, sessions, library_path):
 
 def test_a_session_keeps_working_when_its_folder_is_deleted(frozen, built, tmp_path):
     """Homebrew removes the old version as it upgrades."""
-    old = shutil.copytree(built, tmp_path / "old", symlinks=True)
+    new = shutil.copytree(built, tmp_path / "new", symlinks=True)
+    # A caller reaches only the sessions of its own build, which it knows by the program's inode.
+    old = shutil.copytree(new, tmp_path / "old", symlinks=True, copy_function=os.link)
     frozen.use_sessions().binary = old / "skiff"
     frozen("bake", "create", "plain", "--mcp-stdio", server_command("plain"))
     first = frozen("@plain", "count").out
-    frozen.binary = built / "skiff"
+    frozen.binary = new / "skiff"
     shutil.rmtree(old)
     assert frozen("@plain", "count").out != first
     assert frozen("@plain", "--toon", "--select", "{a: text}", "echo", "--text", "late").out.strip() == "a: late"
