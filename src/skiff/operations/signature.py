@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from skiff.base import jsonio
 from skiff.base.text import one_line
-from skiff.operations.keywords import types_of
+from skiff.operations.plain_schemas import types_of
 from skiff.operations.schemas import alternatives, fields
 
 TYPE_CHECKING = False

@@ -25,9 +25,9 @@ def remove_keys(source: Source, catalog: Catalog) -> None:
     def without_keys(url: str) -> str:
         return "/".join(stand_ins.get(step, step) for step in url.split("/"))
 
-    catalog.state["server"] = without_keys(catalog.state["server"])
+    catalog.state = {**catalog.state, "server": without_keys(str(catalog.state["server"]))}
     for operation in catalog.operations:
-        if server := operation.invoke.get("server"):
+        if server := isinstance(operation.invoke, dict) and operation.invoke.get("server"):
             server |= {part: without_keys(server[part]) for part in ("url", "base")}
 
 

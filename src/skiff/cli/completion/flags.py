@@ -5,7 +5,8 @@ from __future__ import annotations
 from skiff.base import jsonio
 from skiff.operations.binding import TRAILING_OPTIONS
 from skiff.operations.names import kebab, spelled
-from skiff.operations.schemas import alternatives, fields, types_of
+from skiff.operations.plain_schemas import types_of
+from skiff.operations.schemas import alternatives, fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from skiff.base.context import Args, Context
-    from skiff.base.http.sending import Response
+    from skiff.base.http.wire import Response
     from skiff.sources.api.access import Scheme
     from skiff.sources.source import Source
 
@@ -105,9 +105,9 @@ class ApiConnection(Connection):
         credentials: Credentials,
         receive: Callable[[Response], object],
     ) -> Response:
-        from skiff.base.http import sending
+        from skiff.base.http import pool, sending
 
-        return sending.send(ctx, self._held.get("pool", sending.Pool), request, credentials, receive)
+        return sending.send(ctx, self._held.get("pool", pool.Pool), request, credentials, receive)
 
     def exchange(
         self,

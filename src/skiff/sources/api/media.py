@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from skiff.base.http.sending import Response
+    from skiff.base.http.wire import Response
 
 _LINE_STREAMS = ("event-stream", "ndjson", "jsonl", "jsonlines", "json-seq", "stream+json")
 _TEXT_ENDINGS = ("json", "xml", "yaml", "toml", "javascript", "graphql", "sql", "www-form-urlencoded")

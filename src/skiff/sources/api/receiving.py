@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from skiff.base.context import Args, Context
-    from skiff.base.http.sending import Response
+    from skiff.base.http.wire import Response
 
 _LARGEST_BLOB = 8 * MEGABYTE
 _EVENT_BYTES = 16 * MEGABYTE

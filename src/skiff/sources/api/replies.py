@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from skiff.base.http.sending import Response
+    from skiff.base.http.wire import Response
     from skiff.sources.source import Source
 
 __all__ = ["as_utf8", "envelope", "failure", "media_type", "reply"]

@@ -14,14 +14,15 @@ from skiff.output.spans import whole
 from skiff.sources.api import pages, replies
 from skiff.sources.api.api_connection import ApiConnection
 from skiff.sources.api.receiving import check_whole
-from skiff.sources.graphql.query_text import plan
+from skiff.sources.graphql.planning import plan
+from skiff.sources.graphql.records import invocation_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from skiff.base.context import Context
-    from skiff.base.http.sending import Response
+    from skiff.base.http.wire import Response
     from skiff.operations.operation import Catalog
     from skiff.output.spans import Span
     from skiff.sources.connection import Call
@@ -76,7 +77,7 @@ def _result(source: Source, response: Response, call: Call) -> tuple[Reply, Span
     # The body is kept only if it will be printed: a large result is not worth holding twice.
     envelope = replies.envelope(response, Text(body) if call.options.keys() & {"envelope", "full"} else None)
     response.body = body = b""
-    value = members["data"].members().get(call.operation.invoke["field"]) if "data" in members else None
+    value = members["data"].members().get(invocation_of(call.operation)["field"]) if "data" in members else None
     if not failed and "errors" in members and (errors := members["errors"].value()):
         failed = ToolError(_errors_text(errors))
     if value is None or (failed and value.opening == "n"):
@@ -111,7 +112,7 @@ def _more(call: Call, value: bytes, *, is_followed: bool, by_size: bool = True) 
 
 def _plan(ctx: Context, call: Call) -> Plan:
     asked = pages.is_asked_for(call.options)
-    found = plan(call, asked and call.operation.read_only)
+    found = plan(call.operation, call.arguments, call.options.get("fields"), asked and call.operation.read_only)
     if asked and not found.cursor:
         ctx.note("--paginate has nothing to follow: it needs a query that is a connection, or one with it in --fields")
     return found

@@ -61,7 +61,7 @@ def _operation(tool: dict[str, Any], *, headers_matter: bool) -> Operation:
         schema,
         read_only=annotations.get("readOnlyHint") is True,
         keywords=title if isinstance(title, str) else "",
-        facts=facts,
+        facts=facts,  # type: ignore[arg-type]
         invoke={"headers": has_headers},
     )
 
@@ -248,7 +248,7 @@ class McpConnection(Connection):
         self.known = self.known or call.state
 
         async def send(client: Any, job: Job) -> None:
-            if operation.invoke["headers"]:
+            if operation.invoke == {"headers": True}:
                 # The SDK learns which arguments also travel as headers from a listing; give it one from the index.
                 tools = [{"name": operation.name, "inputSchema": operation.schema | {"type": "object"}}]
                 job.listing = {

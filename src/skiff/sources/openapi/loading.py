@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from skiff.base import files, limits
 from skiff.base.errors import ConnectError, SkiffError, SourceError, UsageError
+from skiff.base.json_types import JsonObject
 from skiff.base.text import one_line
 from skiff.sources.openapi.compiler import Compiler
-from skiff.sources.openapi.spec_files import Documents, Node, file_location, mapping, parse
+from skiff.sources.openapi.spec_files import Documents, file_location, mapping, parse
 
 if TYPE_CHECKING:
     from skiff.base.context import Context
@@ -35,7 +36,7 @@ def _what_instead(document: Any) -> str:
     return "is not an OpenAPI spec: it has no `openapi` or `swagger` field"
 
 
-def read_root(data: bytes, location: str, what: str) -> Node:
+def read_root(data: bytes, location: str, what: str) -> JsonObject:
     """The spec's root object, or a ValueError that says what the document is instead."""
     document = parse(data, location, what)
     root = mapping(document)
@@ -51,7 +52,9 @@ def read_root(data: bytes, location: str, what: str) -> Node:
     return root
 
 
-def _documents(api: ApiConnection, ctx: Context, source: Source, validators: Any) -> tuple[Documents, Node] | None:
+def _documents(
+    api: ApiConnection, ctx: Context, source: Source, validators: Any
+) -> tuple[Documents, JsonObject] | None:
     def fetch(url: str) -> tuple[bytes, str]:
         if source.offline:
             raise ConnectError("its spec refers to a URL, which only `skiff sync --sources` fetches")
@@ -75,7 +78,7 @@ def _documents(api: ApiConnection, ctx: Context, source: Source, validators: Any
     return Documents(root, found.url, fetch), {"validators": found.validators, "private": found.private}
 
 
-def _compiled(api: ApiConnection, ctx: Context, source: Source, state: Node, held: bool) -> Catalog | None:
+def _compiled(api: ApiConnection, ctx: Context, source: Source, state: JsonObject, held: bool) -> Catalog | None:
     if (read := _documents(api, ctx, source, state.get("validators") if held else None)) is None:
         return None
     documents, fetched = read
@@ -92,11 +95,11 @@ def _compiled(api: ApiConnection, ctx: Context, source: Source, state: Node, hel
         ctx.note(f"the spec has {more:,} more such faults; --refresh --verbose lists them")
     catalog.files, catalog.private = documents.stamps, fetched.get("private", False)
     if documents.is_single:  # an unchanged root says nothing of the files that it refers to
-        catalog.state["validators"] = fetched.get("validators")
+        catalog.state = {**catalog.state, "validators": fetched.get("validators")}
     return catalog
 
 
-def load(api: ApiConnection, ctx: Context, source: Source, state: Node, *, held: bool) -> Catalog | None:
+def load(api: ApiConnection, ctx: Context, source: Source, state: JsonObject, *, held: bool) -> Catalog | None:
     # The collector would walk a large spec again and again, to find nothing.
     was_collecting = gc.isenabled()
     gc.disable()

@@ -7,6 +7,7 @@ from skiff.base.http.request import Request
 from skiff.sources.api.access import base_url
 from skiff.sources.api.api_connection import ApiConnection
 from skiff.sources.openapi.building import build
+from skiff.sources.openapi.plans import as_state, plan_of, server_arguments
 from skiff.sources.url_keys import remove_keys, with_keys
 
 TYPE_CHECKING = False
@@ -22,16 +23,17 @@ if TYPE_CHECKING:
 
 def prepare(ctx: Context, source: Source, call: Call) -> tuple[Request, str, list[dict[str, Any]]]:
     """The request, the API's own address, and the security schemes that the operation takes."""
-    plan, home = call.operation.invoke, with_keys(source, call.state["server"])
+    plan, home = plan_of(call.operation), with_keys(source, call.state["server"])
     if "base-url" in source.settings:
         base = base_url(source)
-        for argument in (variable["argument"] for variable in plan.get("server", {}).get("variables", {}).values()):
+        for argument in server_arguments(plan):
             if call.arguments.get(argument) is not None:
                 raise UsageError(f"{argument} is a part of the spec's server URL, which --base-url replaces")
     else:
         from skiff.sources.openapi.servers import chosen_url
 
-        server = plan["server"] | {part: with_keys(source, plan["server"][part]) for part in ("url", "base")}
+        server = plan["server"].copy()
+        server["url"], server["base"] = with_keys(source, server["url"]), with_keys(source, server["base"])
         base = chosen_url(server, call.arguments, remote=ctx.remote)
         home = base if plan["server"]["is_main"] else home
     schemes = call.state["schemes"]
@@ -46,13 +48,13 @@ class OpenApiConnection(ApiConnection):
         from skiff.sources.openapi.loading import load
 
         catalog = load(self, ctx, source, state, held=held)
-        self.pin(ctx, source, (catalog.state if catalog else state)["server"])
+        self.pin(ctx, source, as_state(catalog.state if catalog else state)["server"])
         if catalog:
             remove_keys(source, catalog)
         return catalog
 
     def preview(self, ctx: Context, source: Source, call: Call) -> Reply:
-        keys = [rule["argument"] for rule in call.operation.invoke["parameters"] if "secret" in rule]
+        keys = [rule["argument"] for rule in plan_of(call.operation)["parameters"] if "secret" in rule]
         call.arguments = call.arguments | {key: "***" for key in keys if call.arguments.get(key) is not None}
         return self.show(ctx, source, *prepare(ctx, source, call))
 
