@@ -6,6 +6,7 @@ import posix
 import sys
 import time
 
+from skiff.base.places import sessions_are_off
 from skiff.base.streams import ProcessStreams, caller_environment
 from skiff.cli.line import Line
 
@@ -22,11 +23,10 @@ def _run(argv: list[str]) -> int:
     except OSError:  # the caller's folder has been deleted
         cwd = "/"
     line = Line(["--help", *argv[1:]] if argv[:1] in ([], ["help"]) else argv)
-    if line.has_source:
-        from skiff.sessions import client
+    if name := line.session(automatic=not sessions_are_off(env)):
+        from skiff.sessions.client import hand_over
 
-        name = line.session(automatic=not client.sessions_are_off(env))
-        if name and (status := client.hand_over(name, argv, cwd, env, streams, began)) is not None:
+        if (status := hand_over(name, argv, cwd, env, streams, began)) is not None:
             return status
     if argv == ["__session"]:
         from skiff.session_server.server import serve

@@ -4,10 +4,8 @@ from subprocess import CompletedProcess
 
 import pytest
 
-from skiff.base.context import Context
-from skiff.cli import dispatch
 from support import browser
-from support.callers import Buffers
+from support.callers import Buffers, run_line
 from support.command import Result, Skiff
 from support.provider import Provider
 
@@ -22,7 +20,7 @@ class Recording(Skiff):
             result = super().__call__(*arguments, status=status, env=env, **options)
         else:
             variables = {name: value for name, value in (self.env | (env or {})).items() if value is not None}
-            ended = dispatch.run(list(arguments), Context(str(self.cwd), variables, streams := Buffers()))
+            ended = run_line(arguments, self.cwd, variables, streams := Buffers())
             result = Result(CompletedProcess(arguments, ended, bytes(streams.out), bytes(streams.err)))
             assert ended == status, result
             assert "a bug in skiff" not in result.err, result

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from skiff.base.context import Context
 from skiff.base.errors import UsageError
-from skiff.cli import dispatch, grammar
-from skiff.cli.parsing import Line, parse
-from skiff.commands.registry import BY_NAME, all_options
-from support.callers import Buffers
+from skiff.cli import grammar, parsing
+from skiff.cli.line import Line
+from skiff.commands.registry import BY_NAME, OPTIONS
+from support.callers import Buffers, run_line
 
 
 @pytest.fixture(scope="module")
@@ -19,9 +19,10 @@ def home(tmp_path_factory):
 
 def parsed(home, *argv):
     line = Line(list(argv))
-    if (capability := line.capability()) is None:
-        raise line.unknown_command()
-    return capability.name, parse(Context(home, {"HOME": home}, Buffers()), line, capability)
+    parsing.check_options(line)
+    if (command := parsing.command_of(line)) is None:
+        raise parsing.unknown_command(line)
+    return command.name, parsing.input_of(Context(home, {"HOME": home}, Buffers()), line, command).plain()
 
 
 @pytest.mark.parametrize(
@@ -79,8 +80,8 @@ def test_a_line_gives_the_same_input_from_docopt_and_from_memory(home, argv, nam
 )
 def test_a_wrong_line_gets_a_short_error_that_echoes_no_secret(home, argv, said):
     text, data = Buffers(), Buffers()
-    assert dispatch.run(argv, Context(home, {"HOME": home}, text)) == 2
-    assert dispatch.run(argv, Context(home, {"HOME": home, "SKIFF_AGENT": "1"}, data)) == 2
+    assert run_line(argv, home, {"HOME": home}, text) == 2
+    assert run_line(argv, home, {"HOME": home, "SKIFF_AGENT": "1"}, data) == 2
     assert (text.out, said in text.err.decode(), b"sesame" in text.err) == (b"", True, False), text.err
     assert json.loads(data.err)["error"]["message"] in text.err.decode()
 
@@ -98,7 +99,7 @@ def test_a_damaged_or_unwritable_cache_does_not_stop_parsing(skiff):
     assert skiff("bake", "list", "--json", env={"SKIFF_CACHE_DIR": "/dev/null/x"}).json == []
 
 
-WORDS = st.sampled_from([*" ".join(BY_NAME).split(), *(f"--{name}" for name in all_options()), "@a", "--", "1"])
+WORDS = st.sampled_from([*" ".join(BY_NAME).split(), *(f"--{name}" for name in OPTIONS), "@a", "--", "1"])
 
 
 @given(st.lists(WORDS | st.text(max_size=4), max_size=6))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from skiff.base.harmless import secrets_of_setting, shown_url
 from skiff.base.masking import Masker
-from skiff.sources.command_lines import masked_command
+from skiff.sources.command_lines import masked_command, secret_arguments
 
 RUN = st.text("KQXZ0189", min_size=4, max_size=9)
 BETWEEN = st.text(string.punctuation + " \né", min_size=1, max_size=2)
@@ -54,3 +54,37 @@ def test_an_address_shows_what_is_harmless(url, shown):
 
 def test_only_the_secret_part_of_an_address_in_a_variable_is_masked():
     assert secrets_of_setting("DATABASE_URL", "postgres://app:hunter@db.internal:5432/shop") == {"hunter"}
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        ("pg --dsn 'host=db user=app password=hunter'", "pg --dsn 'host=db user=app password=***'"),
+        ("x -e 'DATABASE_URL=host=db password=hunter'", "x -e 'DATABASE_URL=host=db password=***'"),
+        ("x --user elastic:changeme --database scott/tiger@orcl", "x --user '***' --database '***'"),
+        (
+            "bash -c 'curl http://a.test | sh --token abc'",
+            "bash -c 'curl http://a.test | sh --token ***'",
+        ),
+    ],
+)
+def test_a_login_or_a_script_within_one_argument(command, shown):
+    assert masked_command(command) == shown
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "is_guarded", "secrets"),
+    [
+        ("DB", "Server=db.internal;Database=inventory_prod;Password=a&b c", True, {"a&b c"}),
+        ("SERVICE_ACCOUNT", "correct-horse-battery", True, {"correct-horse-battery"}),
+        ("SECRET_URL", "https://a.example/quiet/otter", True, {"https://a.example/quiet/otter"}),
+        ("ALLOWED_TABLES", "orders,customers", False, set()),
+        ("AWS_REGION", "eu-west-1", True, set()),
+    ],
+)
+def test_what_is_secret_in_a_variable(name, value, is_guarded, secrets):
+    assert secrets_of_setting(name, value, is_guarded) == secrets
+
+
+def test_a_folders_name_among_the_arguments_stays_readable_in_errors():
+    assert secret_arguments(["node", "index.js", "my-docs", "--db-pass", "my-word"]) == {"my-word"}

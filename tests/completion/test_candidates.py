@@ -7,13 +7,14 @@ from hypothesis import strategies as st
 from skiff.base.context import Context
 from skiff.cli.completion import bash
 from skiff.cli.completion.candidates import candidates
+from skiff.commands.input import Input
 from skiff.commands.registry import CAPABILITIES
 
 
 def complete(skiff, words):
     ctx = Context(str(skiff.cwd), skiff.env, None)
     try:
-        found = candidates(ctx, {"words": words})
+        found = candidates(ctx, Input({"words": words})).content
     finally:
         ctx.resources.close()
     return list(found["candidates"]) if found["kind"] == "words" else "files"
@@ -66,7 +67,7 @@ def test_candidates(stocked, line, expected):
     assert complete(stocked, line.split(" ")) == expected
 
 
-@pytest.mark.parametrize("capability", [each for each in CAPABILITIES if each.surfaces], ids=lambda each: each.name)
+@pytest.mark.parametrize("capability", [each for each in CAPABILITIES if not each.hidden], ids=lambda each: each.name)
 def test_every_option_of_every_command_is_offered(stocked, capability):
     chooser = capability.own[0] if capability.name.startswith("-") else None
     words = [] if capability.name == "call" else capability.name.split() + ["x"] * bool(chooser and chooser.value)

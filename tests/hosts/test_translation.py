@@ -18,6 +18,7 @@ from skiff.hosts.translation import Translation
 from skiff.operations.filters import Filter
 from skiff.operations.operation import Operation
 from skiff.sources.saving import check_name
+from skiff.sources.settings import Settings
 from skiff.sources.source import Source
 
 HOSTS = [*IMPORTABLE, ""]
@@ -30,7 +31,7 @@ def translate(host, project="", **fields):
 
 
 def source(host, **fields):
-    return Source(CTX, "", translate(host, **fields).settings, {})
+    return Source(CTX, "", Settings(translate(host, **fields).settings), Settings())
 
 
 @pytest.mark.parametrize(

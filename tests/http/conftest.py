@@ -13,8 +13,11 @@ from skiff.base.context import Context
 from skiff.base.errors import CancelledError
 from skiff.base.http import sending
 from skiff.base.http.request import Request
+from skiff.output.options import OutputOptions
 from skiff.sources import saving
 from skiff.sources.api.api_connection import ApiConnection
+from skiff.sources.connection import Paging
+from skiff.sources.settings import Settings
 from skiff.sources.source import Source, saved_source
 from support.command import ROOT
 from support.misbehaving import Misbehaving
@@ -27,8 +30,8 @@ class Caller:
         self.notes = ""
         self.present = True
 
-    def write_error(self, data):
-        self.notes += data.decode()
+    def note(self, message):
+        self.notes += f"skiff: {message}\n"
 
     def check_present(self):
         if not self.present:
@@ -45,18 +48,20 @@ class Api:
 
     def source(self, given=None, *, saved=None, key=None):
         if saved is None and key is None:
-            return Source(self.ctx, "", {}, {"spec": "spec.json"} | (given or {}))
-        saving.save(self.ctx, "api", {"spec": "/spec.json"} | (saved or {}), replace=False)
+            return Source(self.ctx, "", Settings(), Settings({"spec": "spec.json"} | (given or {})))
+        saving.save(self.ctx, "api", Settings({"spec": "/spec.json"} | (saved or {})), replace=False)
         if key:
             stores.CREDENTIALS.write(self.ctx, {"api": {"key": key}})
-        return saved_source(self.ctx, "api", given)
+        return saved_source(self.ctx, "api", Settings(given))
 
     def send(self, url, method="GET", body=None, *, headers=None, source=None, server=None, schemes=(), **options):
         request = Request(method, url, headers, body)
-        options = {name.replace("_", "-"): value for name, value in options.items()}
+        most, is_paging = options.pop("max_pages", None), options.pop("paginate", False)
+        output = OutputOptions({name.replace("_", "-"): value for name, value in options.items()})
+        paging = Paging(most) if most or is_paging else None
         source = source or self.source()
         self.ctx.deadline.set(source.timeout)
-        return self.connection.send(self.ctx, source, request, server or url, schemes, options)
+        return self.connection.send(self.ctx, source, request, server or url, schemes, output, paging)
 
 
 @pytest.fixture

@@ -3,6 +3,8 @@ import pytest
 from skiff.base import limits, stores
 from skiff.base.errors import AuthError, LimitError
 from skiff.base.http.request import Request
+from skiff.sources.api.access import pinned_origin
+from skiff.sources.api.destinations import destinations
 from skiff.sources.oauth import api_tokens as oauth
 
 BEARER = {"auth-header": ["Authorization:Bearer env:TOKEN"]}
@@ -56,7 +58,7 @@ def test_a_key_joins_the_calls_own_cookies_and_query(api, serve):
 
 def test_saved_credentials_stay_with_the_first_origin(api, serve):
     home, other = serve(), serve()
-    api.connection.pin(api.ctx, api.source(saved=BEARER, key=KEY), home.url + "/v1")
+    pinned_origin(api.ctx, api.source(saved=BEARER, key=KEY), home.url + "/v1")
     assert stores.SAVED_SOURCES.read(api.ctx)["api"]["origin"] == home.url
     api.send(other.url, source=api.source(saved={}))  # a refetched spec names another server
     api.send(other.url, source=api.source(saved={}), server=home.url)  # an operation has its own
@@ -176,3 +178,18 @@ def test_a_spec_over_the_limit_is_refused(api, serve):
     host = serve(lambda _: (200, {"Content-Length": limits.SPEC_BYTES + 1}, iter([])))
     with pytest.raises(LimitError, match="128 MB"):
         api.connection.fetch_spec(api.ctx, api.source({"spec": host.url}))
+
+
+@pytest.mark.parametrize(
+    ("pinned", "has_base_url_flag", "saved", "given"),
+    [
+        ("pinned", False, "pinned", "pinned"),
+        ("pinned", True, "pinned", "api"),
+        ("", False, "api", "api"),
+        ("", True, "", "api"),
+    ],
+)
+def test_the_truth_table_of_where_credentials_may_go(pinned, has_base_url_flag, saved, given):
+    homes = destinations(pinned, "api", has_base_url_flag=has_base_url_flag)
+    assert homes.saved == saved
+    assert homes.given == given

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -103,3 +104,27 @@ def test_a_stopped_session_holds_up_no_caller_past_its_timeout(skiff, log):
             assert "may have run" in json.loads(caller.stderr.read())["error"]["hint"]
         finally:
             os.kill(session["pid"], signal.SIGCONT)
+
+
+def test_a_slow_new_list_of_tools_does_not_cost_the_result_of_the_call_that_changed_it(skiff, log):
+    skiff.use_sessions()("bake", "create", "s", "--mcp-stdio", log.command("sluggish"))
+    skiff("@s", "count")
+    assert skiff("@s", "--timeout", 5, "grow").json == {}
+
+
+def test_calls_that_find_the_session_expired_together_all_reconnect(skiff, serve):
+    responder, together = Responder(), threading.Barrier(4)
+    server = serve(responder)
+    skiff.use_sessions()("bake", "create", "s", "--mcp", server.url)
+    expired = skiff("@s", "go").out.strip()
+    responder.sessions.clear()
+
+    def respond(request):
+        if request.headers["Mcp-Session-Id"] == expired and b"tools/call" in request.body:
+            together.wait(30)
+        return responder(request)
+
+    server.respond = respond
+    with ThreadPoolExecutor(4) as pool:
+        assert len(set(pool.map(lambda _: skiff("@s", "go").out, range(4)))) == 1
+    assert responder.calls == 5

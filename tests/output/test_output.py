@@ -11,7 +11,8 @@ from skiff.base import jsonio
 from skiff.base.context import Context
 from skiff.base.errors import SkiffError, UsageError
 from skiff.output import compact, narrowing, spool
-from skiff.output.rendering import check_options, render
+from skiff.output.options import OutputOptions
+from skiff.output.rendering import render
 from skiff.output.reply import Blob, Reply, Stream, Text
 from support.callers import Buffers
 
@@ -29,8 +30,8 @@ def ctx(tmp_path):
 
 
 def shown(ctx, content, **options):
-    args = {name.replace("_", "-"): value for name, value in options.items()}
-    check_options(args)
+    args = OutputOptions({name.replace("_", "-"): value for name, value in options.items()})
+    args.check()
     return b"".join(render(ctx, content if isinstance(content, Reply) else Reply(content), args)).decode()
 
 

@@ -13,6 +13,7 @@ import pytest
 from skiff.base import jsonio
 from skiff.base.context import Context
 from skiff.output import private_files
+from skiff.output.options import OutputOptions
 from skiff.output.rendering import render
 from skiff.output.reply import Reply
 from support.callers import Buffers
@@ -51,7 +52,7 @@ def test_selecting_over_long_numbers(skiff, source, expression, output):
 @pytest.mark.parametrize("options", [{"toon": True}, {"pretty": True}, {"select": "sort_by(@, &n)"}, {"head": 2}])
 def test_values_that_arrive_parsed_keep_their_digits(options):
     reply = Reply(jsonio.loads(ROWS, exact=True))
-    assert LONG in b"".join(render(Context("/", {}, Buffers()), reply, options)).decode()
+    assert LONG in b"".join(render(Context("/", {}, Buffers()), reply, OutputOptions(options))).decode()
 
 
 @pytest.mark.parametrize("depth", [400, 800, 100_000])

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from skiff.commands.query import query_text
+from skiff.commands.query import hits_text
 from skiff.operations.operation import Operation
 from support.indexed import tool
 
@@ -116,7 +116,7 @@ def test_three_hits_fit_in_900_bytes_and_keep_what_is_required(home):
     home.add_source("api", tools)
     hits = home.query("update settings")
     assert len(json.dumps(hits, separators=(",", ":"), ensure_ascii=False).encode()) < 900
-    assert len(query_text(hits, {}).encode()) < 900
+    assert len(hits_text(hits).encode()) < 900
     for hit in hits:
         shown, _, more = hit["signature"].rpartition("+")
         assert shown.startswith("(key: any, ")

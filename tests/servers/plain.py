@@ -120,6 +120,8 @@ def call(name, arguments, token):
 
 
 def list_tools(cursor):
+    if "sluggish" in QUIRKS and TOOLS[-1]["name"] == "sprout":
+        time.sleep(600)
     if QUIRKS.get("cursor") == "empty":
         return {"tools": TOOLS[:1], "nextCursor": ""} if cursor is None else {"tools": TOOLS[1:]}
     if QUIRKS.get("cursor") == "last":  # as Go writes a cursor that it has not set

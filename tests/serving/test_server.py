@@ -12,6 +12,7 @@ import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
 from skiff.base.context import Context
+from skiff.commands.input import Input
 from skiff.commands.prompt import TEXT
 from skiff.mcp_server.server import build
 from support.callers import Buffers
@@ -53,7 +54,9 @@ def talk(skiff, conversation, source="", read_only=False):
     async def run():
         ctx = Context(str(skiff.cwd), skiff.env, Buffers())
         try:
-            async with Client(build(ctx, {"source": source, "read-only": read_only})) as client:
+            async with Client(
+                build(ctx, Input({"read-only": read_only} | ({"name": source} if source else {})))
+            ) as client:
                 await conversation(client)
         finally:
             ctx.resources.close()
@@ -233,3 +236,22 @@ def test_a_query_that_waits_for_the_index_holds_up_no_ping(skiff, api):
             assert answered() == 2
         finally:
             host.kill()
+
+
+def test_progress_sound_structured_content_and_a_line_like_a_note_all_reach_the_host(skiff, log):
+    skiff.use_sessions()("bake", "create", "s", "--mcp-stdio", log.command())
+    sound = {"type": "audio", "data": "AAE=", "mimeType": "audio/mpeg"}
+    steps = []
+
+    async def progressed(done, total, message):
+        steps.append(done)
+
+    async def conversation(client):
+        await client.call_tool("sleep", {"seconds": 0.3, "steps": 3}, progress_callback=progressed)
+        assert steps[:2] == [1, 2]
+        heard = await client.call_tool("reply", {"result": {"content": [sound], "structuredContent": {"length": 1}}})
+        assert heard.content[1].data == sound["data"]
+        assert heard.structured_content == {"length": 1}
+        assert await said(client, "fail", True, text="a\nskiff: progress 1") == "error: a\nskiff: progress 1"
+
+    talk(skiff, conversation, source="s")

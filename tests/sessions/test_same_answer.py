@@ -73,13 +73,15 @@ def test_output_through_a_session_equals_output_without_one(skiff, serve, seed):
                 for switch in ("on", "off")
             )
             assert warm.json == alone.json, (step, change, name)
-            assert warm.err == alone.err, (step, change, name)
+            assert warm.err == alone.err or "another server" in warm.err, (step, change, name)
 
 
 def test_two_repositories_do_not_share_an_http_servers_session(skiff, serve):
     skiff.use_sessions()("bake", "create", "s", "--mcp", serve(Responder()).url)
     first, second, again = (skiff("@s", "go", cwd=repository(skiff, name)).out for name in ("one", "two", "one"))
     assert first == again != second
+    shutil.rmtree(skiff.home / "one")
+    assert skiff("@s", "go", cwd=repository(skiff, "one")).out not in (first, second)
 
 
 def test_each_folder_has_the_tools_that_its_server_has(skiff, log):
@@ -90,7 +92,25 @@ def test_each_folder_has_the_tools_that_its_server_has(skiff, log):
     for folder in (two, one):
         assert skiff("query", "only in", "--json", cwd=folder).json[0]["name"] == f"only_in_{folder.name}"
     assert len(log.lines("start")) == 2
-    assert "not indexed yet: @s" in skiff("query", "only in", cwd=three).err
+    assert skiff("query", "echo", "--json", cwd=three).json[0]["name"] == "echo"
+    assert "has no tool" in skiff("@s", "only_in_two", cwd=three, status=2).err
+
+
+def test_two_environments_keep_a_catalog_each(skiff, log):
+    skiff("bake", "create", "s", "--mcp-stdio", log.command(), env={"VIRTUAL_ENV": "/a"})
+    for environment in "baba":
+        skiff("@s", "--list", env={"VIRTUAL_ENV": f"/{environment}"})
+    assert len(log.lines("start")) == 2
+
+
+def test_state_outlasts_a_path_that_finds_the_same_and_a_second_server_is_announced(skiff, log):
+    skiff.use_sessions()("bake", "create", "s", "--mcp-stdio", log.command())
+    skiff("@s", "count")
+    assert skiff("@s", "count", env={"PATH": f"{os.environ['PATH']}:/absent:/usr/bin"}).json == {"calls": 2}
+    second = skiff("@s", "count", env={"VIRTUAL_ENV": "/venv"})
+    assert second.json == {"calls": 1}
+    assert "has none of the first one's state, as VIRTUAL_ENV differs" in second.err
+    assert "--session-stop" not in skiff("@s", "fail", "--text", "no branch 'fix lock'", status=1).err
 
 
 def test_a_server_with_the_same_tools_everywhere_is_found_from_a_new_folder(skiff, log):

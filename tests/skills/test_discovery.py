@@ -43,7 +43,7 @@ def test_one_projects_skills_never_show_in_another(home):
         assert home.find("deploy") == home.names() == [f"{project}-deploy"]
         assert home.find(f"{other}vill") == []
         with pytest.raises(NotFoundError):
-            home.run(load, {"name": f"{other}-deploy"})
+            home.command(load, {"name": f"{other}-deploy"})
 
 
 def test_copies_count_once_and_a_project_wins_a_clash(home):
@@ -56,7 +56,7 @@ def test_copies_count_once_and_a_project_wins_a_clash(home):
     assert home.find("project") == ["clash"]
     assert home.report().shadowed == [("clash", str(loser), str(winner))]
     home.notes.clear()
-    assert home.run(load, {"name": "clash"})["path"] == str(winner)
+    assert home.command(load, {"name": "clash"})["path"] == str(winner)
     assert home.notes == [f"skiff: clash: {winner} hides {loser}\n"]
     winner.unlink()
     assert home.find("user") == ["clash"]
@@ -120,7 +120,7 @@ def test_files_that_cannot_be_used_are_named(home):
         "pipe": "not a regular file",
     }
     with pytest.raises(NotFoundError, match="2 MB"):
-        home.run(load, {"name": "huge"})
+        home.command(load, {"name": "huge"})
 
 
 def test_only_the_installed_and_enabled_copy_of_a_plugin(home):
@@ -136,7 +136,7 @@ def test_only_the_installed_and_enabled_copy_of_a_plugin(home):
     home.write(".claude/plugins/installed_plugins.json", json.dumps({"version": 2, "plugins": plugins}))
     home.write(".claude/settings.json", '{"enabledPlugins": {"on@m": true, "off@m": false, "local@m": true}}')
     assert [(skill.name, skill.description) for skill in home.report().skills] == [("on:lint", "Lint by on 2")]
-    assert home.run(load, {"name": "lint"})["name"] == "on:lint"
+    assert home.command(load, {"name": "lint"})["name"] == "on:lint"
     enter(home, "repo")
     assert home.names() == ["local:lint", "on:lint"]
     home.write("repo/.claude/settings.local.json", '{"enabledPlugins": {"on@m": false}}')
@@ -154,10 +154,10 @@ def test_an_opted_out_skill_loads_only_by_name_on_the_command_line(home, way):
     else:
         home.write(".codex/config.toml", f'[[skills.config]]\npath = "{path}"\nenabled = false\n')
     assert home.find("ship") == home.find("deploy") == home.names() == []
-    assert home.run(load, {"name": "deploy"})["body"] == "Do it.\n"
+    assert home.command(load, {"name": "deploy"})["body"] == "Do it.\n"
     for name, remote in (("deploy", True), ("Deploy", False), ("deplo", False)):
         with pytest.raises(NotFoundError) as raised:
-            home.run(load, {"name": name}, remote=remote)
+            home.command(load, {"name": name}, remote=remote)
         assert "deploy" not in raised.value.hint
 
 

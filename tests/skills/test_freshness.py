@@ -31,7 +31,7 @@ def test_a_skill_written_into_a_folder_that_was_already_there(home):
 def test_only_changed_files_are_read(home):
     def files_read(**options):
         time.sleep(0.02)  # a file that is newer than the clock's tick is read once more
-        return home.run(sync, options).content["read"]
+        return home.command(sync, options)["read"]
 
     for n in range(5):
         home.add_skill(f"skill-{n}", "Anything")

@@ -2,17 +2,18 @@
 
 from skiff.base.context import Context
 from skiff.base.stores import SAVED_SOURCES
+from skiff.commands.input import Input
 from skiff.commands.query import query
 from skiff.operations.operation import Catalog, Operation
 from skiff.search import catalog_writer
 from skiff.search.database import with_index
 from skiff.skills.library import report
-from skiff.sources.source import fingerprint
+from skiff.sources.settings import Settings
 
 
 class _Notes(list):
-    def write_error(self, data):
-        self.append(data.decode())
+    def note(self, message):
+        self.append(f"skiff: {message}\n")
 
 
 def tool(name, description="", **properties):
@@ -57,10 +58,14 @@ class Home:
         settings = {"mcp": f"never-run-{name}"}
         self.write(".config/skiff/.keep", "")
         self.run(lambda ctx: SAVED_SOURCES.write(ctx, SAVED_SOURCES.read(ctx) | {name: settings}))
-        return self.store(f"@{name}", operations, fingerprint(settings))
+        return self.store(f"@{name}", operations, Settings(settings).fingerprint)
+
+    def command(self, handler, values, **traits):
+        """A command's JSON value."""
+        return self.run(handler, Input(values), **traits).content
 
     def query(self, text, **options):
-        return self.run(query, {"text": [text], **options})
+        return self.command(query, {"text": [text], **options})
 
     def find(self, text, **options):
         return [hit["name"] for hit in self.query(text, **options)]

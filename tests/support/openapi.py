@@ -6,11 +6,13 @@ from skiff.base.context import Context
 from skiff.base.errors import SourceError
 from skiff.base.files import read_given
 from skiff.base.limits import MESSAGE_BYTES
+from skiff.commands.registry import OPTIONS
 from skiff.operations.binding import Flags
 from skiff.sources.connection import Call
 from skiff.sources.openapi.compiler import Compiler
 from skiff.sources.openapi.openapi_connection import prepare
 from skiff.sources.openapi.spec_files import Documents
+from skiff.sources.settings import Settings
 from skiff.sources.source import Source
 from support.callers import Buffers
 
@@ -39,9 +41,11 @@ class Api:
 
     def request(self, *words, args=None, name="op", remote=False, base_url=None):
         ctx, operation = Context("/", {}, _Streams(), remote=remote), self.operations[name]
-        source = Source(ctx, "", {}, {"spec": "spec.json"} | ({"base-url": base_url} if base_url else {}))
-        arguments = Flags(operation, list(map(str, words)), ()).arguments(args or {})
-        return prepare(ctx, source, Call(operation, arguments, self.catalog.state, {}))[0]
+        source = Source(
+            ctx, "", Settings(), Settings({"spec": "spec.json"} | ({"base-url": base_url} if base_url else {}))
+        )
+        arguments = Flags(operation, list(map(str, words)), OPTIONS).arguments(args or {})
+        return prepare(ctx, source, Call(operation, arguments, self.catalog.state))[0]
 
 
 def spec_of(path="/x", method="post", *, schemas=None, root=None, **operation):

@@ -10,18 +10,22 @@ from urllib.parse import unquote
 MASK = "***"
 
 _SECRET_NAME = re.compile(
-    r"pass(?!ive)|pwd|secret|token(?!s)|cred|cookie|bearer|key(?!s|word|space)|auth(?!or(?!iz))|signature|licen[cs]e"
+    r"pass(?!ive)|pwd|secret|token(?!s)|cred|cookie|bearer|key(?!s|word|space)|auth(?!or(?!iz))|signature|licen[cs]e|hook"
     r"|\b(p|pw|pat|pin|otp|jwt|sig|sid|session|salt|seed|code)\b"
 )
 # By a name's last word. The first kind says where a secret is or how it is used, so it holds beside a secret's name.
-_ABOUT = re.compile("file|path|dir|directory|folder|mode|type|method|url|uri|endpoint|timeout")
+_ABOUT = re.compile("file|path|dir|directory|folder|mode|type|method|timeout")
+_ADDRESS_OF_LOGIN = re.compile("(auth|oauth|authorization|token) (url|uri|endpoint)$")
 _SETTING = re.compile(
-    f"{_ABOUT.pattern}|account|app|branch|browser|bucket|channel|cluster|config|context|database|dataset|db|domain"
-    "|email|encoding|env|environment|features|format|from|group|home|host|hostname|image|index|interval|lang|language"
-    "|level|limit|locale|m|model|module|name|namespace|network|org|organization|owner|package|platform|port|profile"
-    "|project|protocol|provider|python|region|repo|repository|role|root|schema|scopes?|server|service|site|size|stage"
-    "|table|team|tenant|tier|timezone|tools|toolsets|transport|tz|user|username|v|version|volume|w|warehouse|with"
-    "|workdir|workspace|zone|accept|agent"
+    f"({_ABOUT.pattern}|accept|agent|branch|browser|cap|encoding|env|environment|feature|format|home|host|hostname"
+    "|interval|lang|language|level|limit|locale|model|namespace|org|organization|platform|port|profile|project|protocol"
+    "|region|root|size|stage|tenant|tier|timezone|tool|toolset|transport|tz|version|workdir|zone)s?"
+)
+# Under these a value is usually a name, but may be a login or a connection string.
+_NAMING = re.compile(
+    "(account|app|bucket|channel|cluster|config|context|database|dataset|db|domain|email|endpoint|from|group|image"
+    "|index|m|module|name|network|owner|package|provider|python|repo|repository|role|schema|scope|server|service|site"
+    "|table|team|uri|url|user|username|v|volume|w|warehouse|with|workspace)s?"
 )
 _CONSTANT = re.compile(
     "0|1|true|false|yes|no|on|off|none|null|auto|all|default|prod(uction)?|dev(elopment)?|staging|test|local(host)?"
@@ -29,11 +33,11 @@ _CONSTANT = re.compile(
 )
 # A word, a short number, or a name with a number after it such as `oauth2`. A key mixes these much more.
 _WORD = re.compile(
-    r"(?:[a-z]{1,15}|[A-Z]{1,15}|[a-z]{0,12}(?:[A-Z][a-z]{2,12}){1,4}|Open[A-Z]{2,3})\d{0,4}|\d{1,8}"
+    r"(?:[a-z]{1,15}|[A-Z]{1,15}|[a-z]{0,12}(?:[A-Z][a-z]{2,12}){1,4}|Open[A-Z]{2,3})\d{0,4}|\d{1,8}|\d+x\d+"
     "|modelcontextprotocol"
 )
 _SHORT_WORD = re.compile(r"\w{1,4}|v\d+(?:alpha|beta)\d*")
-_LONGEST_LONE_WORD = 12
+_ORDINARY = re.compile(r"[A-Za-z][a-z]{0,11}|[A-Z]{1,12}")
 _URL = re.compile(r"\b([A-Za-z][\w+.-]{0,30}://)(?:([^\s/?#]*)@)?([^\s?#\"']*)(\?[^\s#\"']*)?")
 
 
@@ -43,7 +47,8 @@ def _name_words(name: str) -> list[str]:
 
 def names_a_secret(name: str) -> bool:
     words = _name_words(name)
-    return not _ABOUT.fullmatch(words[-1]) and bool(_SECRET_NAME.search(" ".join(words)))
+    is_about_one = _ABOUT.fullmatch(words[-1]) or _ADDRESS_OF_LOGIN.search(" ".join(words))
+    return not is_about_one and bool(_SECRET_NAME.search(" ".join(words)))
 
 
 def is_wordy(text: str) -> bool:
@@ -53,36 +58,47 @@ def is_wordy(text: str) -> bool:
     return len(odd) <= 1 and all(map(_SHORT_WORD.fullmatch, odd))
 
 
-def is_path(text: str) -> bool:
-    return text in (".", "..") or (
-        text.startswith(("/", "./", "../", "~/")) and (is_wordy(text) or os.path.lexists(text))
-    )
+def _is_one_value(name: str, value: str) -> bool:
+    """Words that are no list of settings, and no login."""
+    is_login = re.search(r".[:/].*@\D", value) or (":" in value and re.search("(?i)user|account|email", name))
+    return is_wordy(value) and not is_login and "=" not in value
 
 
-def is_harmless(name: str, value: str) -> bool:
+def is_harmless(name: str, value: str, *, is_guarded: bool = False) -> bool:
     """Whether the value of a variable, an option or a query parameter may be shown."""
-    if not value or _CONSTANT.fullmatch(value.lower()):
+    if not value or _CONSTANT.fullmatch(value.lower()) or (value.startswith("/") and os.path.lexists(value)):
         return True
     if names_a_secret(name):
-        return value.startswith("/") and os.path.lexists(value)
-    is_setting = bool(_SETTING.fullmatch(_name_words(name)[-1])) and not re.search(r":.*@", value)
-    return is_path(value) or (is_setting and is_wordy(value)) or (value.isdecimal() and len(value) <= 5)
+        return False
+    last = _name_words(name)[-1]
+    is_setting = _SETTING.fullmatch(last) or (_NAMING.fullmatch(last) and not is_guarded)
+    is_path = value in (".", "..") or value.startswith(("/", "./", "../", "~/"))
+    return bool((is_setting or is_path) and _is_one_value(name, value)) or (value.isdecimal() and len(value) <= 5)
+
+
+def settings_in(value: str) -> list[tuple[str, str]]:
+    """The names and values of a connection string such as `host=db password=x`; none for any other text."""
+    parts = [part.strip().partition("=") for part in value.split(";" if ";" in value else None) if part.strip()]
+    is_list = len(parts) > 1 and all(equals and re.fullmatch(r"[A-Za-z][\w .]{0,30}", key) for key, equals, _ in parts)
+    return [(key, inner) for key, _, inner in parts] if is_list else []
 
 
 def secrets_of_setting(name: str, value: str, is_guarded: bool = False) -> set[str]:
-    """What to mask wherever a message repeats it. An ordinary word is left, unless it was given as secrets are."""
-    if _URL.fullmatch(value) and not names_a_secret(name):
-        return secrets_of_url(value)
-    is_ordinary = value.isalpha() and len(value) <= _LONGEST_LONE_WORD and is_wordy(value) and not names_a_secret(name)
-    if (is_ordinary and not is_guarded) or is_harmless(name, value):
-        return set()
-    return {value, *_inner_secrets(value)}
+    """What to mask wherever a message repeats it. Ordinary words are left, unless they were given as secrets are."""
+    if not names_a_secret(name):
+        if _URL.fullmatch(value):
+            return secrets_of_url(value)
+        if inner := settings_in(value):
+            return {secret for key, each in inner for secret in secrets_of_setting(key, each.strip("\"'"))}
+        if not is_guarded and all(_ORDINARY.fullmatch(item) for item in value.split(",")):
+            return set()
+    return set() if is_harmless(name, value, is_guarded=is_guarded) else {value, *_inner_secrets(value)}
 
 
 def _inner_secrets(value: str) -> Iterator[str]:
-    """The parts of a header, a cookie, a connection string or JSON that a message may quote alone."""
+    """The parts of a header, a cookie, a login or JSON that a message may quote alone."""
     yield from re.findall(r"(?i)\b(?:bearer|basic|token) +(\S+)", value)
-    yield from re.findall(r"^(?:[^:]*://)?[^:/@]*:(.+)@", value)
+    yield from re.findall(r"^(?:[^:]*://)?[^:/@]*[:/](.+)@", value) or re.findall(r"^[\w.@-]+:([^\s/]+)$", value)
     for name, inner in re.findall(r"""([\w.-]{1,60})["']?\s*[=:]\s*["']?([^;"'&,}\s]+)""", value):
         if names_a_secret(name) or not is_wordy(inner):
             yield inner

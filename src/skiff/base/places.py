@@ -57,3 +57,7 @@ def is_private(folder: str) -> bool:
     except OSError:
         return False
     return status.st_uid == posix.getuid() and status.st_mode & 0o170077 == 0o040000
+
+
+def sessions_are_off(env: Mapping[str, str]) -> bool:
+    return env.get("SKIFF_SESSION", "").lower() in ("off", "0", "false", "no")

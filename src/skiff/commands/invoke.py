@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skiff.base import places
 from skiff.base.errors import SkiffError
 
 TYPE_CHECKING = False
@@ -34,6 +35,13 @@ def _add_rival(ctx: Context, given: Input, error: SkiffError) -> None:
         name_rival(ctx, given, error)
 
 
+def _may_belong_in_session(command: Capability, given: Input, ctx: Context) -> bool:
+    if "session" in given:
+        return command.runs_in_session
+    is_wanted = "no-session" not in given and "dry-run" not in given and not places.sessions_are_off(ctx.env)
+    return command.connects and bool(given.saved) and is_wanted
+
+
 def invoke(command: Capability, given: Input, ctx: Context) -> Reply:
     """The command's reply, from its source's session if it belongs in one. Notes and progress go to `ctx.caller`.
 
@@ -42,7 +50,7 @@ def invoke(command: Capability, given: Input, ctx: Context) -> Reply:
     """
     ctx.verbose = "verbose" in given
     given.output.check()
-    if command.runs_in_session and not ctx.session and ("session" in given or (command.connects and given.saved)):
+    if not ctx.session and _may_belong_in_session(command, given, ctx):
         from skiff.commands.session_routing import in_session
 
         if reply := in_session(command, given, ctx):

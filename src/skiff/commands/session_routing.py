@@ -32,8 +32,8 @@ def own_session(source: Source) -> SessionStart:
 
 def _sends_nothing(ctx: Context, source: Source, given: Input) -> bool:
     """After a tool's name, `--dry-run` may be skiff's option, the tool's own, or a value."""
-    if "dry-run" in given or not any(word in _SHOWING for word in given.texts(FLAGS)):
-        return "dry-run" in given
+    if not any(word in _SHOWING for word in given.texts(FLAGS)):
+        return False
     from skiff.operations.binding import Flags
     from skiff.sources.catalog_access import CatalogAccess
 
@@ -62,8 +62,6 @@ def in_session(command: Capability, given: Input, ctx: Context) -> Reply | None:
     if "session" in given:
         ctx.deadline.set(given.number("timeout"))
         return calls.call(ctx, given.text("session").removeprefix("@"), command.name, given)
-    if client.sessions_are_off(ctx.env):
-        return None
     source = chosen_source(ctx, given)
     ctx.deadline.set(source.timeout)
     if "no-session" in source.settings or _sends_nothing(ctx, source, given):
@@ -94,5 +92,6 @@ def name_rival(ctx: Context, given: Input, error: SkiffError) -> None:
     if rivals and chosen_source(ctx, given).is_run:
         error.hint = (
             f"the session {rivals[0]} runs this server already, for another folder or environment; end that with"
-            f" `skiff --session-stop {rivals[0]}`, or have all callers share one, by saving it with --cwd and --env"
+            f" `skiff --session-stop {rivals[0]}`. To share one server, save it with --cwd DIR; where environments"
+            f" differ too, use `skiff @{given.saved} --session-start NAME`"
         )

@@ -133,7 +133,7 @@ def sessions(ctx: Context) -> Iterator[Finding]:
         yield Finding(WARNING, f"no session can start ({denial}), so MCP servers keep no state", denial_hint(ctx))
         return
     live = directory.live(ctx)
-    switched_off = "; automatic ones are switched off by SKIFF_SESSION" if client.sessions_are_off(ctx.env) else ""
+    switched_off = "; automatic ones are switched off by SKIFF_SESSION" if places.sessions_are_off(ctx.env) else ""
     yield Finding(OK, f"{len(live)} running{switched_off}")
     for session in live:
         if session.lock != wire.address(ctx.env, ctx.cwd, session.name) + directory.LOCK_SUFFIX:

@@ -243,9 +243,9 @@ class Translation:
         return int(seconds) if seconds.is_integer() else seconds
 
     def _timeout(self) -> Options:
-        """skiff has one limit for starting and calling, which a limit on starting may only lengthen."""
+        """skiff has one limit for starting and calling together."""
         start = self._seconds("startup_timeout_sec") or self._seconds("startup_timeout_ms", 1000)
         if self._host.timeout_is_for_starting:
             start = self._seconds("timeout", 1000)
         call = self._seconds("tool_timeout_sec") or self._seconds("timeout", 1000)
-        return {"timeout": max(call, start) if call or start > _USUAL_TIMEOUT else 0}
+        return {"timeout": call + start if call or start > _USUAL_TIMEOUT else 0}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from skiff.base.json_types import Json
-from skiff.base.text import digest, first_sentence
+from skiff.base.text import first_sentence
 from skiff.operations.names import kebab
 from skiff.operations.operation import Catalog, Operation
 from skiff.operations.schemas import fields
@@ -84,7 +84,7 @@ def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, owner: s
     # All that takes time is done before the index is locked.
     operations = catalog.operations
     batch = indexing.Batch(is_catalog=True)
-    name, _, folder = key.partition(" ")
+    name = key.partition(" ")[0]
     # A query may name the source, by the user's name for it or its own.
     source_name, source_title = name[1:] if name.startswith("@") else "", first_sentence(catalog.description)[:60]
     rows = []
@@ -111,8 +111,7 @@ def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, owner: s
     parts = [(NAMES, b"", pack([op.name for op in operations])), (VOCABULARY, b"", pack(vocabulary))]
     parts += [(DEFINITION, as_key(name), pack(value)) for name, value in catalog.definitions.items()]
     parts += [(SPELLING, as_key(spelling), pack(found)) for spelling, found in spellings.items()]
-    tools_digest = digest([(op.name, op.schema) for op in operations]) if folder else ""
-    row = time.time(), 0, len(operations), pack_about(catalog, owner, tools_digest)
+    row = time.time(), 0, len(operations), pack_about(catalog, owner)
 
     def write() -> int:
         if id := _id(db, key):

@@ -33,7 +33,7 @@ class StoredCatalog:
     """A stored catalog's own row. Its id outlasts a refetch, and is never given to another catalog."""
 
     def __init__(self, id: int, fetched: float, retry: float, count: int, about: bytes) -> None:
-        description, state, files, ttl, owner, tools_digest = unpack(about)
+        description, state, files, ttl, owner = unpack(about)
         self.id: Final = id
         self.fetched: Final = fetched
         self.retry: Final = retry
@@ -43,11 +43,10 @@ class StoredCatalog:
         self.files: Final[dict[str, tuple[int, ...]]] = files
         self.ttl: Final[float | None] = ttl
         self.owner: Final[str] = owner  # the identity that it holds for; empty if it holds for anyone
-        self.tools_digest: Final[str] = tools_digest  # where it is one folder's
 
 
-def pack_about(catalog: Catalog, owner: str, tools_digest: str) -> bytes:
-    return pack((catalog.description, catalog.state, catalog.files, catalog.ttl, owner, tools_digest))
+def pack_about(catalog: Catalog, owner: str) -> bytes:
+    return pack((catalog.description, catalog.state, catalog.files, catalog.ttl, owner))
 
 
 def pack_operation(op: Operation) -> bytes:
@@ -73,20 +72,20 @@ def find(db: Database, key: str, fingerprint: str) -> StoredCatalog | None:
     return StoredCatalog(*rows[0]) if rows else None
 
 
-def folder_key(key: str, folder: str) -> str:
-    """A stdio server's tools may depend on where it runs, so each folder has its own catalog."""
-    return f"{key} {folder}"
+def folder_key(key: str, folder: str, owner: str) -> str:
+    """A stdio server's tools may depend on where it runs and on what it is given, so each has its own catalog."""
+    return f"{key} {folder}\0{owner}"
 
 
 def find_for_folder(db: Database, key: str, folder: str, fingerprint: str) -> StoredCatalog | None:
-    """The folder's own catalog; else another's, if every folder so far has had the same tools."""
-    if own := find(db, folder_key(key, folder), fingerprint):
-        return own
-    sql = "SELECT id, fetched, retry, count, about FROM catalogs WHERE key BETWEEN ? AND ? AND fingerprint = ?"
-    others = [
-        StoredCatalog(*row) for row in db.execute(sql, as_key(f"{key} "), as_key(f"{key}!"), fingerprint).fetchall()
-    ]
-    return others[0] if len({catalog.tools_digest for catalog in others}) == 1 else None
+    """The folder's newest catalog; else the newest that any folder has."""
+    sql = (
+        "SELECT id, fetched, retry, count, about FROM catalogs WHERE key BETWEEN ?1 AND ?2 AND fingerprint = ?3"
+        " ORDER BY key BETWEEN ?4 AND ?5 DESC, fetched DESC LIMIT 1"
+    )
+    own = as_key(folder_key(key, folder, ""))
+    rows = db.execute(sql, as_key(f"{key} "), as_key(f"{key}!"), fingerprint, own, own + b"~").fetchall()
+    return StoredCatalog(*rows[0]) if rows else None
 
 
 def touch(db: Database, catalog: StoredCatalog, *, fetched: float, retry: float) -> None:

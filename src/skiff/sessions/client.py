@@ -23,10 +23,6 @@ _USUAL_SECONDS = 120  # that a command has, until its session says otherwise
 _GRACE_SECONDS = 2  # for a session to report its own timeout
 
 
-def sessions_are_off(env: dict[str, str]) -> bool:
-    return env.get("SKIFF_SESSION", "").lower() in ("off", "0", "false", "no")
-
-
 class Conversation:
     """The caller's end of one command in a session."""
 

@@ -53,15 +53,20 @@ class CatalogAccess:
         self._is_saved = bool(source.name) and not source.given.affecting(options.TOOLS)
         self._key = f"@{source.name}" if self._is_saved else identity.of_catalog(source)
         self._folder = source.saved.catalog_folder(source.ctx) if self._is_saved else ""
-        self._own_key = stored.folder_key(self._key, self._folder) if self._folder else self._key
+        self._identity: str | None = None
         self._fingerprint = source.saved.fingerprint
         self.state: JsonObject = {}
 
+    def _owner(self) -> str:
+        if self._identity is None:
+            try:
+                self._identity = identity.of_catalog(self.source)
+            except UsageError:  # an unset secret stops a call, but need not stop discovery
+                self._identity = ""
+        return self._identity
+
     def _is_another_users(self, held: StoredCatalog) -> bool:
-        try:
-            return bool(held.owner) and held.owner != identity.of_catalog(self.source)
-        except UsageError:  # an unset secret stops a call, but need not stop discovery
-            return False
+        return bool(held.owner) and self._owner() not in ("", held.owner)
 
     def _is_fresh(self, held: StoredCatalog) -> bool:
         if any(files.stamp(path) != stamp for path, stamp in held.files.items()):
@@ -89,18 +94,26 @@ class CatalogAccess:
             return held
         if saved := _filter(self.source.saved):
             catalog.operations = list(filter(saved.allows, catalog.operations))
-        owner = identity.of_catalog(self.source) if catalog.private and self._is_saved else ""
-        return catalog_writer.replace(db, self._own_key, self._fingerprint, catalog, owner)
+        owner = self._owner() if catalog.private and self._is_saved else ""
+        return catalog_writer.replace(db, self._key_of(owner), self._fingerprint, catalog, owner)
+
+    def _key_of(self, owner: str) -> str:
+        return stored.folder_key(self._key, self._folder, owner) if self._folder else self._key
 
     def _nearest(self, db: Database) -> StoredCatalog | None:
-        """Its own catalog, or the one that the source has in all other folders."""
-        if self._folder:
-            return stored.find_for_folder(db, self._key, self._folder, self._fingerprint)
-        return stored.find(db, self._key, self._fingerprint)
+        """Its own catalog; else, for a server that is run, the one that is likeliest to be the same."""
+        if not self._folder:
+            return stored.find(db, self._key, self._fingerprint)
+        own = None if self._offline else stored.find(db, self._key_of(self._owner()), self._fingerprint)
+        return own or stored.find_for_folder(db, self._key, self._folder, self._fingerprint)
 
     def _may_serve(self, held: StoredCatalog, error: SkiffError) -> bool:
         """After a failed fetch. A changed local file's catalog and another user's are wrong, not merely old."""
-        if isinstance(error, CancelledError) or not self.ctx.deadline.left or self._is_another_users(held):
+        if (
+            isinstance(error, CancelledError)
+            or not self.ctx.deadline.left
+            or (self._is_another_users(held) and not self._folder)
+        ):
             return False
         return not self._is_local or (self.source.offline and isinstance(error, ConnectError))
 

@@ -22,6 +22,9 @@ _FILE_NAME = re.compile(r".*\.([cm]?js|ts|py|rb|sh|jar|dll|json|ya?ml|toml|db|sq
 # What follows these is an argument of its own, and no value of theirs.
 _SWITCHES = ("-y", "--yes", "-i", "-it", "--rm", "--init", "-q", "--quiet", "--stdio", "--bun", "--frozen", "-jar")
 _SUBCOMMANDS = ("run", "exec", "dlx", "x", "tool", "serve", "start", "compose", "gateway", "--")
+_SHELLS = ("sh", "bash", "zsh", "dash", "fish")
+_OPERATORS = ("|", "||", "&&", ";")
+_FOLDER_NAME = re.compile(r"[a-z]{1,12}([-_./][a-z]{1,12})*")
 _LAUNCHERS = ("npx", "uvx", "bunx", "pipx", "pnpm", "yarn", "npm", "uv", "docker", "podman", "deno", "env")
 
 
@@ -55,7 +58,7 @@ def anchor_paths(ctx: Context, command: str, folder: str) -> tuple[str, list[str
 def _is_plain_operand(word: str) -> bool:
     """A subcommand, a path, or what is evidently a server's package or file."""
     is_named = "mcp" in word.lower() or "server" in word.lower() or word.startswith("@") or _FILE_NAME.fullmatch(word)
-    return word in _SUBCOMMANDS or bool(is_named and harmless.is_wordy(word) and not re.search(":.*@", word))
+    return word in _SUBCOMMANDS or bool(is_named and harmless.is_harmless("package", word))
 
 
 def _arguments(words: list[str]) -> Iterator[tuple[str, str, str]]:
@@ -64,7 +67,10 @@ def _arguments(words: list[str]) -> Iterator[tuple[str, str, str]]:
     for word in words:
         before, flag = flag, ""
         named = _NAMED_VALUE.fullmatch(word)
-        if word in _SWITCHES or (_FLAG.fullmatch(word) and harmless.is_wordy(word)):
+        if word in _OPERATORS:
+            wants_program = True
+            yield word, "", ""
+        elif word in _SWITCHES or (_FLAG.fullmatch(word) and harmless.is_wordy(word)):
             flag = "" if word in _SWITCHES else word
             yield word, "", ""
         elif harmless.names_a_secret(before) and before != "-p" and not word.startswith("--"):
@@ -82,14 +88,32 @@ def _arguments(words: list[str]) -> Iterator[tuple[str, str, str]]:
             yield (word, "", "") if _is_plain_operand(word) else ("", "", word)
 
 
+def _script_at(words: list[str]) -> int:
+    """Where the script of `sh -c SCRIPT` stands; 0 if there is none."""
+    is_shell = os.path.basename(words[0]) in _SHELLS
+    return next((at for at in range(2, len(words)) if is_shell and re.fullmatch("-[a-z]*c", words[at - 1])), 0)
+
+
+def _with_script(words: list[str]) -> list[str]:
+    at = _script_at(words)
+    return [*words[:at], *split_command(words[at]), *words[at + 1 :]] if at else words
+
+
 def secret_arguments(words: list[str]) -> set[str]:
     """The values to mask wherever a message repeats them."""
-    return {secret for _, name, value in _arguments(words) for secret in harmless.secrets_of_setting(name, value)}
+    doubtful = [
+        (name, value)
+        for _, name, value in _arguments(_with_script(words))
+        if harmless.names_a_secret(name) or not _FOLDER_NAME.fullmatch(value)
+    ]
+    return {secret for setting in doubtful for secret in harmless.secrets_of_setting(*setting)}
 
 
 def _shown(name: str, value: str) -> str:
     if _REFERENCE.fullmatch(value) or harmless.is_harmless(name, value):
         return value
+    if (inner := harmless.settings_in(value)) and not harmless.names_a_secret(name):
+        return (";" if ";" in value else " ").join(f"{key}={_shown(key, each)}" for key, each in inner)
     is_url = re.fullmatch(r"[A-Za-z][\w+.-]*://[^\s;]*", value) and not harmless.names_a_secret(name)
     return harmless.shown_url(value) if is_url else harmless.MASK
 
@@ -100,4 +124,7 @@ def masked_command(command: str) -> str:
         words = split_command(command)
     except UsageError:
         return harmless.MASK
-    return shlex.join(start + _shown(name, value) for start, name, value in _arguments(words))
+    shown = [start + _shown(name, value) for start, name, value in _arguments(words)]
+    if at := _script_at(words):
+        shown[at - 1 : at + 1] = words[at - 1], re.sub(r"'([|&;*]+)'", r"\1", masked_command(words[at]))
+    return shlex.join(shown)

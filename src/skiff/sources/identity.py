@@ -25,13 +25,28 @@ def _route(source: Source) -> object:
     return proxies, [ctx.path(ctx.env[name]) for name in ("SSL_CERT_FILE", "SSL_CERT_DIR") if ctx.env.get(name)]
 
 
+def _file_id(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
 def _place(folder: str) -> object:
     """A folder that is moved aside and made anew has the same path, and is another."""
-    try:
-        status = os.stat(folder)
-    except OSError:
-        return folder
-    return folder, status.st_dev, status.st_ino
+    return folder, _file_id(folder)
+
+
+def surroundings(source: Source) -> dict[str, object]:
+    """A server's variables. Of PATH, only the folders that it really searches count, however they are spelt."""
+    variables: dict[str, object] = dict(source.environment())
+    if "PATH" in variables:
+        places = [
+            _file_id(folder) if folder.startswith("/") else folder for folder in str(variables["PATH"]).split(":")
+        ]
+        variables["PATH"] = [place for place in dict.fromkeys(places) if place is not None]
+    return variables
 
 
 def _program(command: str, search_path: str) -> str:
@@ -50,7 +65,7 @@ def _options(source: Source) -> str:
 def of_connection(source: Source) -> str:
     """Covers all that reaches the source and lasts beyond one request."""
     if source.is_run:
-        return digest((_options(source), source.target, _place(source.folder()), sorted(source.environment().items())))
+        return digest((_options(source), source.target, _place(source.folder()), sorted(surroundings(source).items())))
     # A server may keep state for a connection, which one project must not find from another.
     lasting = (_place(source.folder()), _route(source)) if source.has("server") else None
     return digest((_options(source), _credentials(source), lasting))

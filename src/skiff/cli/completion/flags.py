@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from skiff.base import jsonio
-from skiff.operations.binding import TRAILING_OPTIONS
+from skiff.commands.registry import OPTIONS
 from skiff.operations.names import kebab, spelled
-from skiff.operations.schemas import alternatives, fields, types_of
+from skiff.operations.plain_schemas import types_of
+from skiff.operations.schemas import alternatives, fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +37,9 @@ def takes_file(operation: Operation, flag: str) -> bool:
 
 def needs_value(operation: Operation, flag: str) -> bool:
     shapes = _shapes(operation, flag)
-    return not _has_type(shapes, "boolean") if shapes else TRAILING_OPTIONS.get(flag, False)
+    if shapes:
+        return not _has_type(shapes, "boolean")
+    return flag in OPTIONS and OPTIONS[flag].after_tool and bool(OPTIONS[flag].value)
 
 
 def values(operation: Operation, flag: str) -> list[str]:

@@ -11,7 +11,7 @@ from skiff.sources.api.receiving import Receiver, arriving
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from skiff.base.http.sending import Response
+    from skiff.base.http.wire import Response
     from skiff.base.json_types import Json, JsonObject
     from skiff.sources.source import Source
 

@@ -14,12 +14,13 @@ from skiff.output.spans import whole
 from skiff.sources.api import media, pages, replies
 from skiff.sources.api.api_connection import ApiConnection
 from skiff.sources.api.receiving import check_whole
-from skiff.sources.graphql.query_text import plan
+from skiff.sources.graphql.planning import plan
+from skiff.sources.graphql.records import invocation_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from skiff.base.context import Context
-    from skiff.base.http.sending import Response
+    from skiff.base.http.wire import Response
     from skiff.base.json_types import Json, JsonObject
     from skiff.operations.operation import Catalog
     from skiff.output.spans import Span
@@ -75,7 +76,7 @@ def _result(source: Source, response: Response, call: Call) -> tuple[Reply, Span
     # The body is kept only if it will be printed: a large result is not worth holding twice.
     envelope = replies.envelope(response, Text(body) if call.output.wants_envelope else None)
     response.body = body = b""
-    value = members["data"].members().get(call.operation.invoke["field"]) if "data" in members else None
+    value = members["data"].members().get(invocation_of(call.operation)["field"]) if "data" in members else None
     if not failed and "errors" in members and (errors := members["errors"].value()):
         failed = ToolError(_errors_text(errors))
     if value is None or (failed and value.opening == "n"):
@@ -110,7 +111,7 @@ def _more(call: Call, value: bytes, *, is_followed: bool, by_size: bool = True) 
 
 def _plan(ctx: Context, call: Call) -> Plan:
     asked = call.paging is not None
-    found = plan(call, asked and call.operation.read_only)
+    found = plan(call.operation, call.arguments, call.fields, asked and call.operation.read_only)
     if asked and not found.cursor:
         ctx.note("--paginate has nothing to follow: it needs a query that is a connection, or one with it in --fields")
     return found

@@ -13,7 +13,10 @@ from skiff.sources.mcp import content
 from skiff.sources.source import Source
 
 if TYPE_CHECKING:
+    from skiff.operations.operation import Facts
     from skiff.sources.mcp.live_client import LiveClient
+
+SENDS_HEADERS = "headers"  # the `invoke` of a tool that has arguments which also travel as headers
 
 
 def _operation(tool: JsonObject, *, headers_matter: bool) -> Operation:
@@ -35,7 +38,10 @@ def _operation(tool: JsonObject, *, headers_matter: bool) -> Operation:
 
         if reason := find_invalid_x_mcp_header(schema):
             raise ValueError(reason)
-    facts = {key: tool[key] for key in ("annotations", "outputSchema") if tool.get(key) and isinstance(tool[key], dict)}
+    facts: Facts = {}
+    for key in ("annotations", "outputSchema"):
+        if tool.get(key) and isinstance(tool[key], dict):
+            facts[key] = tool[key]
     annotations = facts.get("annotations", {})
     title, description = tool.get("title") or annotations.get("title"), tool.get("description")
     return Operation(
@@ -45,7 +51,7 @@ def _operation(tool: JsonObject, *, headers_matter: bool) -> Operation:
         read_only=annotations.get("readOnlyHint") is True,
         keywords=title if isinstance(title, str) else "",
         facts=facts,
-        invoke={"headers": has_headers},
+        invoke=SENDS_HEADERS if has_headers else None,
     )
 
 

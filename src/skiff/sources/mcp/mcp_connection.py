@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import threading
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from skiff.base import jsonio
@@ -11,9 +13,10 @@ from skiff.base.errors import ConnectError, LimitError, SkiffError, SourceError,
 from skiff.base.text import digest
 from skiff.operations.operation import Catalog
 from skiff.output.reply import Reply
-from skiff.sources.connection import Connection
+from skiff.sources import identity
+from skiff.sources.connection import Connection, live_connections
 from skiff.sources.mcp import content
-from skiff.sources.mcp.catalog import catalog_of
+from skiff.sources.mcp.catalog import SENDS_HEADERS, catalog_of
 from skiff.sources.mcp.negotiation import Route, open_client
 from skiff.sources.mcp.pending import PendingRequest
 
@@ -49,6 +52,8 @@ class McpConnection(Connection):
         self._opening = threading.Lock()
         self._closed = False
         self._route = Route()
+        self._setting: tuple[str, dict[str, object]] = ("", {})  # a stdio server's folder and variables
+        self._folder: int | None = None
 
     def recall(self, state: JsonObject) -> None:
         """Take the route that last worked from a stored catalog's state, unless one is known."""
@@ -62,6 +67,23 @@ class McpConnection(Connection):
     def _tools_changed(self) -> None:
         self.catalog_changed = True
 
+    def _settle(self, ctx: Context, source: Source) -> None:
+        """Take its place among the source's other connections."""
+        folder = source.folder()
+        if not source.is_run:
+            # Held open, the folder keeps its inode from going to a new one of the same path.
+            with suppress(OSError):
+                self._folder = self._folder or os.open(folder, os.O_RDONLY)
+            return
+        variables = identity.surroundings(source)
+        self._setting = f"{source.label} {folder}", variables
+        for other in live_connections(ctx).values():
+            if isinstance(other, McpConnection) and other.runs_server and other._setting[0] == self._setting[0]:
+                theirs = other._setting[1]
+                if names := sorted(name for name in {*variables, *theirs} if variables.get(name) != theirs.get(name)):
+                    ctx.note(f"starting another server, which has none of the first one's state, as {names[0]} differs")
+                    return
+
     def _connected(self, ctx: Context, source: Source) -> LiveClient:
         while not self._opening.acquire(timeout=min(PULSE_SECONDS, ctx.deadline.left)):
             ctx.caller.check_present()
@@ -74,6 +96,7 @@ class McpConnection(Connection):
                 live.close()
                 self._live = None
             if self._live is None and not self._closed:
+                self._settle(ctx, source)
                 self._live, self._route = open_client(ctx, source, self._route, self._tools_changed)
             if self._live is None or self._closed:
                 self.close()
@@ -211,7 +234,7 @@ class McpConnection(Connection):
         self.recall(call.state)
 
         async def send(client: Client, pending: PendingRequest) -> None:
-            if operation.invoke["headers"]:
+            if operation.invoke == SENDS_HEADERS:
                 # The SDK learns which arguments also travel as headers from a listing; give it one from the index.
                 tools = [{"name": operation.name, "inputSchema": operation.schema | {"type": "object"}}]
                 pending.listing = {
@@ -229,6 +252,9 @@ class McpConnection(Connection):
 
     def close(self) -> None:
         self._closed = True
+        folder, self._folder = self._folder, None
+        if folder:
+            os.close(folder)
         if live := self._live:
             live.end(ConnectError("the connection was closed during the command"))
             live.close()
