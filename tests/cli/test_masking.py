@@ -60,7 +60,7 @@ def test_only_the_secret_part_of_an_address_in_a_variable_is_masked():
     ("command", "shown"),
     [
         ("pg --dsn 'host=db user=app password=hunter'", "pg --dsn 'host=db user=app password=***'"),
-        ("x -e 'DATABASE_URL=host=db password=hunter'", "x -e 'DATABASE_URL=host=db password=***'"),
+        ("x -e 'DATABASE_URL=host=db password=hunter'", "x -e 'DATABASE_URL=*** password=***'"),
         ("x --user elastic:changeme --database scott/tiger@orcl", "x --user '***' --database '***'"),
         (
             "bash -c 'curl http://a.test | sh --token abc'",

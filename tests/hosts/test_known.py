@@ -33,7 +33,7 @@ def test_one_record_is_enough_for_a_new_host(home, monkeypatch):
     home.add_skill("brass", "Polish brass", root=".acme/skills")
 
     [server] = home.run(lambda ctx: servers.in_hosts(ctx, project=False))
-    assert server.settings == {"mcp-stdio": "db", "env": ["KEY=env:TOKEN"]}
+    assert server.settings.plain() == {"mcp-stdio": "db", "env": ["KEY=env:TOKEN"]}
     assert home.find("polish") == ["brass"]
     assert home.run(lambda ctx: measure(ctx, explain=False))["hosts"] == [
         {"host": "acme", "tokens": 5, "tools": 0, "skills": 1, "unknown": ["db"]}

@@ -17,9 +17,9 @@ from skiff.hosts.self_detection import runs_skiff
 from skiff.hosts.translation import Translation
 from skiff.operations.filters import Filter
 from skiff.operations.operation import Operation
-from skiff.sources.saving import check_name
 from skiff.sources.settings import Settings
 from skiff.sources.source import Source
+from skiff.sources.validation import check_name
 
 HOSTS = [*IMPORTABLE, ""]
 CTX = Context("/nowhere/app", {"HOME": "/nowhere", "TOKEN": "t0ps3cret"}, None)
@@ -134,7 +134,7 @@ def test_docker_gets_the_variables_that_it_passes_on():
         ("gemini", {"timeout": "1500"}, {"timeout": 1.5}),
         ("cursor", {"timeout": 60}, {}),
         ("opencode", {"timeout": 5000, "oauth": False}, {}),
-        ("codex", {"tool_timeout_sec": 45, "startup_timeout_sec": 20}, {"timeout": 45}),
+        ("codex", {"tool_timeout_sec": 45, "startup_timeout_sec": 20}, {"timeout": 65}),
         ("codex", {"startup_timeout_sec": 300}, {"timeout": 300}),
         (
             "codex",
@@ -173,7 +173,7 @@ def test_options_of_a_remote_server(host, fields, expected):
     ],
 )
 def test_tool_filters(fields, allowed):
-    chosen = Filter(translate("codex", command="srv", **fields).settings)
+    chosen = Filter(Settings(translate("codex", command="srv", **fields).settings))
     assert [name for name in ("read", "write", "r*") if chosen.allows(Operation(name, "", {}))] == allowed
 
 

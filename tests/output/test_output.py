@@ -75,7 +75,7 @@ def test_no_digit_changes(ctx):
 
 def test_a_selection_that_does_not_fit_loses_nothing(ctx):
     with pytest.raises(UsageError, match="no function lenght"):
-        check_options({"select": "a[?lenght(b)]"})
+        OutputOptions({"select": "a[?lenght(b)]"}).check()
     with pytest.raises(SkiffError) as failed:
         shown(ctx, {"a": 1}, select="length(a)")
     assert Path(failed.value.hint.split()[-1]).read_text() == '{"a":1}'

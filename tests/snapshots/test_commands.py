@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 import skiff as package
-from skiff.cli.parsing import Line
+from skiff.cli.line import Line
+from skiff.cli.parsing import command_of
 from skiff.commands.registry import CAPABILITIES
 from support import browser
 from support.command import Result
@@ -126,7 +127,7 @@ def normalised(skiff, text):
 
 def test_the_tour_has_every_capability():
     lines = [Line(shlex.split(step)) for step in TOUR]
-    assert {line.capability() for line in lines if not line.wants} == set(CAPABILITIES)
+    assert {command_of(line) for line in lines if not line.wants} == set(CAPABILITIES)
 
 
 @pytest.mark.parametrize("form", ["text", "json"])

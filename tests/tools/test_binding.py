@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from skiff.base import jsonio
 from skiff.base.errors import SkiffError, UsageError
+from skiff.commands.registry import OPTIONS
 from skiff.operations import description, names
 from skiff.operations.binding import Flags
 from skiff.operations.operation import Operation
@@ -56,7 +57,7 @@ TOOL = Operation(
 
 
 def bind(*words, base=None, tool=TOOL):
-    return Flags(tool, list(words), ["top"]).arguments({} if base is None else base)
+    return Flags(tool, list(words), OPTIONS).arguments({} if base is None else base)
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,9 @@ def _arguments(words: list[str]) -> Iterator[tuple[str, str, str]]:
         elif word in _SWITCHES or (_FLAG.fullmatch(word) and harmless.is_wordy(word)):
             flag = "" if word in _SWITCHES else word
             yield word, "", ""
-        elif harmless.names_a_secret(before) and before != "-p" and not word.startswith("--"):
+        elif (harmless.names_a_secret(before) and before != "-p" and not word.startswith("--")) or harmless.settings_in(
+            word
+        ):
             yield "", before, word
         elif named and harmless.is_wordy(named[1]):
             yield named[1] + named[2], named[1], named[3]
