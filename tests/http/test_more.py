@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from skiff.sources.api.more import suggests_more
 
 ROWS = [{"id": 1}, {"id": 2}]
+FIVE = [{"id": n} for n in range(5)]
 WRITE = ("registerBoat", "--name", "Merlin", "--kind", "sloop")
 
 
@@ -59,6 +60,11 @@ def test_the_total_is_compared_with_all_the_pages(call, total, status):
     assert call(linked(pages), "--paginate", status=status).json["items"] == ROWS * 2
 
 
+def test_the_total_is_compared_with_the_rows_of_pages_that_stay_apart(call):
+    pages = [{"total": 4, "at": at, "rain": [0, 0]} for at in ([1, 2], [3, 4])]
+    assert call(linked(pages), "--paginate").json == pages
+
+
 @pytest.mark.parametrize(
     ("content_type", "tool"), [("application/json", WRITE), ("application/x-ndjson", ("listBoats",))]
 )
@@ -101,6 +107,23 @@ def reason(body, headers=None, query=""):
         (ROWS, {"content-range": "0-1/3"}, "", "content-range"),
         (ROWS, {}, "per_page=2", "full page"),
         ({"rows": ROWS, "count": 2}, {}, "page[size]=2", "full page"),
+        (ROWS, {"x-total-count": "2"}, "page=1&limit=2", "full page"),
+        (ROWS, {"x-total-count": "2"}, "page=2&limit=2", "full page"),
+        ({"rows": ROWS, "total": 2}, {}, "offset=2&limit=2", "full page"),
+        ({"rows": ROWS, "totalHits": 9}, {"x-total-count": "2"}, "", "totalHits"),
+        ({"hits": FIVE, "estimatedTotalHits": 45}, {}, "", "estimatedTotalHits"),
+        ({"hits": FIVE, "page": 2, "totalPages": 3}, {}, "page=2", "totalPages"),
+        (FIVE, {"x-total-count": "35"}, "page=2&limit=5", "x-total-count"),
+        (FIVE * 6, {"x-total-count": "80"}, "page=2", "x-total-count"),
+        (FIVE * 10, {"x-total-count": "120"}, "page=2&limit=100", "x-total-count"),
+        ([], {"x-total-count": "35"}, "page=1", "x-total-count"),
+        ({"results": ROWS, "total": 4, "next": 0}, {}, "from=2&limit=2", "total"),
+        ({"results": ROWS, "total": 9, "next": None}, {}, "from=2024-01-01", "total"),
+        ({"results": ROWS, "next": 2}, {}, "limit=2", "next"),
+        ({"columns": list("abcde"), "rows": ROWS, "total": 4}, {}, "", "total"),
+        ({"children": ROWS, "before": None, "after": "b"}, {}, "", "after"),
+        ({"children": ROWS, "before": "b", "after": "c"}, {}, "after=a", "after"),
+        ({"data": ROWS, "paging": {"cursors": {"before": "a", "after": "b"}}}, {}, "", "after"),
     ],
 )
 def test_signs_of_more(body, headers, query, named):
@@ -130,6 +153,21 @@ def test_signs_of_more(body, headers, query, named):
         (ROWS, {"link": "</1>; rel=prev"}, "per_page=2"),
         (ROWS, {}, "per_page=3"),
         ("text", {}, "limit=1"),
+        (FIVE, {"x-total-count": "35"}, "page=2"),
+        (FIVE, {"x-total-count": "55"}, "page=2&limit=100"),
+        (FIVE * 2, {"x-total-count": "40"}, "page=2&limit=30"),
+        ([], {"x-total-count": "35"}, "page=9"),
+        (ROWS, {"x-total-count": "4"}, "page=2&limit=2"),
+        (ROWS, {"x-total-count": "2"}, "limit=3"),
+        (ROWS, {"x-total-count": "2", "x-total-pages": "1"}, "limit=2"),
+        ({"hits": FIVE, "hitsPerPage": 20, "page": 3, "totalPages": 3, "totalHits": 45}, {}, "page=3&hitsPerPage=20"),
+        ({"hits": FIVE, "hitsPerPage": 20, "page": 2, "nbPages": 3, "nbHits": 45}, {}, "page=2"),
+        ({"hits": FIVE, "page": 3, "totalPages": 3, "total": 19}, {}, "page=3"),
+        ({"hits": FIVE, "limit": 5, "offset": 0, "estimatedTotalHits": 5}, {"x-total-count": "5"}, "limit=5"),
+        ({"hits": FIVE, "total": 45}, {}, "from=40&size=20"),
+        ({"results": ROWS, "total": 6, "limit": 20, "from": 1, "next": None}, {}, "from=1"),
+        ({"results": [0], "total": 6, "limit": 20, "from": 0, "next": None}, {}, "from=0"),
+        ({"before": "a1", "after": "b2", "commits": ROWS}, {}, ""),
     ],
 )
 def test_no_false_alarm(body, headers, query):

@@ -63,6 +63,62 @@ def test_merging_loses_no_item_and_changes_no_digit(pages, merged):
     assert merge(pages).data == merged
 
 
+def merged_value(pages, path=None):
+    return json.loads(merge([json.dumps(page).encode() for page in pages], path).data)
+
+
+@pytest.mark.parametrize("name", ["rows", "users"])
+@pytest.mark.parametrize(
+    "side",
+    [
+        {"meta": {"columns": ["id", "n"]}},
+        {"columns": ["id", "n"]},
+        {"units": ["m", "s"]},
+        {"included": [{"id": 8}, {"id": 9}]},
+        {"query": {"terms": ["a"]}},
+    ],
+)
+def test_a_side_list_is_kept_once(side, name):
+    rows = [{"id": n} for n in range(4)]
+    assert merged_value([side | {name: rows[:2]}, side | {name: rows[2:]}]) == side | {name: rows}
+
+
+@pytest.mark.parametrize(
+    ("pages", "merged"),
+    [
+        ([[0], [0]], [0, 0]),
+        ([{"messages": ["ok"]}] * 2, {"messages": ["ok", "ok"]}),
+        ([{"ticks": [0]}] * 2, {"ticks": [0, 0]}),
+        ([{"units": ["m"], "rows": [0]}] * 2, {"units": ["m"], "rows": [0, 0]}),
+        ([{"columns": ["n"], "ticks": [0]}] * 2, {"columns": ["n"], "ticks": [0, 0]}),
+        ([{"ticks": [0], "links": [1]}, {"ticks": [0], "links": [2]}], {"ticks": [0, 0], "links": [1, 2]}),
+        ([{"at": [1], "values": [0]}, {"at": [2], "values": [0]}], {"at": [1, 2], "values": [0, 0]}),
+        ([{"a": [1], "b": [0]}, {"a": [2], "b": [0]}, {"a": [3], "b": []}], {"a": [1, 2, 3], "b": [0, 0]}),
+        ([{"columns": ["n"], "rows": [0]}] * 2 + [{"rows": []}], {"columns": ["n"], "rows": [0, 0]}),
+    ],
+)
+def test_rows_that_repeat_are_all_kept(pages, merged):
+    assert merged_value(pages) == merged
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        [{"at": [1, 2], "rain": [0, 0]}, {"at": [3, 4], "rain": [0, 0]}],
+        [{"a": [1], "b": [2, 3]}] * 2,
+        [{"columns": ["n"], "rows": []}] * 2,
+    ],
+)
+def test_pages_stay_apart_if_a_repeated_list_may_or_may_not_be_rows(pages):
+    assert merged_value(pages) == pages
+
+
+def test_a_connection_keeps_its_rows_under_any_name():
+    pages = [{"meta": {"edges": [{"c": n}], "alias": [{"ok": 1}], "facets": ["a"]}} for n in (1, 2)]
+    merged = {"edges": [{"c": 1}, {"c": 2}], "alias": [{"ok": 1}] * 2, "facets": ["a"]}
+    assert merged_value(pages, ["meta"]) == {"meta": merged}
+
+
 @given(
     st.lists(st.lists(VALUES, max_size=3), min_size=1, max_size=3).filter(any), st.text(), st.sampled_from([None, 1])
 )

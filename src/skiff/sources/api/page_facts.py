@@ -1,0 +1,192 @@
+"""Reading what a response and its request say about paging. `more` judges it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from skiff.output.spans import Span, whole
+from skiff.sources.api import page_names as names
+
+_EMPTY = (b"null", b'""', b"false", b"0", b"{}", b"[]", b'"0"', b"-1")
+_ROLES = {"pages": names.PAGE_COUNTS, "page": names.PAGES, "size": names.SIZES, "offset": names.OFFSETS}
+_DEPTH = 3
+_MOST_BILL_LINES = 200
+
+
+class Stated(NamedTuple):
+    number: int
+    label: str  # where the response has it
+
+
+class Total(NamedTuple):
+    number: int
+    is_firm: bool  # a header or a bare `count` may count only its own page
+    label: str
+
+
+def _number(text: str | bytes) -> int | None:
+    digits = (text if isinstance(text, str) else text.decode("latin-1")).strip('" ')
+    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 19 else None
+
+
+class _Holder:
+    """One object of a result that may say something about its paging."""
+
+    def __init__(self, span: Span, name: str, is_in_record: bool) -> None:
+        self.spelled = span.members()
+        self.members = {names.plain(key): inner for key, inner in self.spelled.items()}
+        has_paging = not (names.PAGES | names.SIZES | names.OFFSETS).isdisjoint(self.members)
+        is_labelled = not names.LABELS.isdisjoint(self.members) and names.ROWS.isdisjoint(self.members)
+        # A record is one thing, such as an order, whose lists are its parts.
+        self.is_record = (
+            is_in_record or is_labelled or not names.IDENTITIES.isdisjoint(self.members)
+        ) and not has_paging
+        self.is_for_paging = has_paging or name in names.PAGING
+
+
+def _holders(span: Span, name: str = "", is_in_record: bool = False, depth: int = 0) -> Iterator[_Holder]:
+    holder = _Holder(span, name, is_in_record)
+    yield holder
+    for key, inner in holder.members.items():
+        if inner.opening == "{" and depth < _DEPTH and (key in names.WRAPPERS or not holder.is_record):
+            yield from _holders(inner, key, holder.is_record and key in names.PAGING, depth + 1)
+
+
+def _lists(span: Span, holders: list[_Holder]) -> list[Span]:
+    """The lists that may be the rows."""
+    if span.opening == "[":
+        return [span]
+    members = (pair for holder in holders for pair in holder.members.items())
+    lists = [(name, inner) for name, inner in members if inner.opening == "[" and name not in names.NOT_ROWS]
+    has_rows = any(name in names.ROWS or (name not in names.ASIDES and any(inner.items())) for name, inner in lists)
+    return [inner for name, inner in lists if not (has_rows and name in names.ASIDES)]
+
+
+def _longest(lists: list[Span]) -> int:
+    return max((sum(1 for _ in each.items()) for each in lists), default=0)
+
+
+def _is_bill(holder: _Holder, total: int) -> bool:
+    """Whether `total` is more likely the price of the rows beside it than their number."""
+    if not names.MONEY.isdisjoint(holder.members):
+        return True
+    lines = (line for each in holder.members.values() for line in islice(each.items(), _MOST_BILL_LINES))
+    fields = [(names.plain(name), inner) for line in lines for name, inner in line.members().items()]
+    prices = [float(inner.data()) for name, inner in fields if name in names.PRICES and inner.opening.isdigit()]
+    return sum(prices) <= total if prices else any(name in names.QUANTITIES for name, _ in fields)
+
+
+class Facts:
+    """What a page's body and headers say, and what was asked for."""
+
+    def __init__(self, body: bytes, headers: Mapping[str, str], asked: Mapping[str, str]) -> None:
+        self._asked = {names.plain(name): value for name, value in asked.items() if value not in ("", "null")}
+        self.more = ""  # it says that there is a next page
+        self.lead = ""  # it has something that would lead to one
+        self.is_last = False
+        self.has_empty_lead = False
+        self.total: Total | None = None  # the largest
+        self.stated: dict[str, Stated] = {}  # by role
+        self._read_headers(headers)
+        span = whole(body)
+        holders = list(_holders(span)) if span else []
+        self._is_object = span is not None and span.opening == "{"
+        self._lists = _lists(span, holders) if span else []
+        self.is_record = bool(holders) and holders[0].is_record
+        for holder in holders:
+            self._read(holder)
+
+    def rows(self, joined: bytes) -> int | None:
+        """How many rows all the pages have if there were several, else this one. None if there is no list."""
+        pages = [self._lists]
+        if joined and (span := whole(joined)):
+            is_unmerged = self._is_object and span.opening == "["
+            pages = [_lists(page, list(_holders(page))) for page in (span.items() if is_unmerged else [span])]
+        return sum(map(_longest, pages)) if any(pages) else None
+
+    def asked(self, *choices: str) -> int | None:
+        numbers = (_number(value) for name, value in self._asked.items() if name in choices)
+        return next((number for number in numbers if number is not None), None)
+
+    def number(self, role: str) -> int | None:
+        """What the response says, else what the request asked for."""
+        if role in self.stated:
+            return self.stated[role].number
+        return self.asked(*_ROLES[role], *(names.LOOSE_SIZES if role == "size" else ()))
+
+    @property
+    def began_midway(self) -> bool:
+        marks = [(name, value) for name, value in self._asked.items() if name in names.CURSORS | names.OFFSETS]
+        # A date is a filter, which the total allows for.
+        marks = [(name, value) for name, value in marks if not re.match(r"\d{4}-\d\d-\d\d", value)]
+        # `from` may be an id that counts down to 0.
+        return any(value != "0" or name == "from" for name, value in marks) or (self.asked(*names.PAGES) or 0) > 1
+
+    def _read_headers(self, headers: Mapping[str, str]) -> None:
+        for name, value in headers.items():
+            if name.startswith(("x-", "total-", "next-", "pagination-")):
+                plain = names.plain(name.removeprefix("x-"))
+                plain = "totalcount" if plain == "total" else plain
+                self._take(plain, value.encode() or b"null", f"the header {name}", is_firm=False)
+        extent, _, total = headers.get("content-range", "bytes").rpartition("/")
+        if extent and not extent.startswith("bytes"):
+            self._take("totalcount", total.encode(), "the header content-range")
+            self._take("skip", extent.rpartition(" ")[2].partition("-")[0].encode(), "the header content-range")
+
+    def _read(self, holder: _Holder) -> None:
+        if holder.is_record and not self._lists:
+            return
+        for key, span in holder.spelled.items():
+            name, label = names.plain(key), f"`{key[:40]}`"
+            if span.opening == "[" or (span.opening == "{" and name not in names.NEXT and name != "next"):
+                continue
+            value = span.data()
+            if name not in names.TOTALS | names.PAGE_COUNTS or not holder.is_record:
+                self._take(name, value, label)
+            if self._lists and not holder.is_record:
+                self._take_loose(holder, name, value, label)
+
+    def _take(self, name: str, value: bytes, label: str, *, is_firm: bool = True) -> None:
+        if name in names.MORE | names.LAST and value in (b"true", b"false"):
+            if (value == b"true") == (name in names.MORE):
+                self.more = f"{label} is {value.decode()}"
+            else:
+                self.is_last = True
+        elif name in names.NEXT:
+            if value in _EMPTY:
+                self.has_empty_lead = True
+            else:
+                self.lead = f"it has {label}"
+        elif (number := _number(value)) is not None:
+            if name in names.TOTALS:
+                total = Total(number, is_firm, label)
+                self.total = max(total, self.total or total)
+            for role in (role for role, choices in _ROLES.items() if name in choices):
+                self.stated.setdefault(role, Stated(number, label))
+
+    def _take_loose(self, holder: _Holder, name: str, value: bytes, label: str) -> None:
+        number = _number(value)
+        if name in names.LOOSE_MORE and value == b"true":
+            self._take("hasmore", value, label)
+        elif name in ("last", "done") and holder.members.keys() & (names.TOTALS | names.LOOSE_TOTALS):
+            self._take("islast", value, label)
+        elif name in names.LOOSE_NEXT and self._is_lead(holder, name, value):
+            self._take("nextpage", value, label)
+        elif name in names.LOOSE_TOTALS and number is not None:
+            is_count = holder.is_for_paging or name != "total" or not _is_bill(holder, number)
+            if is_count:
+                self._take("totalcount", value, label, is_firm=name != "count")
+
+    def _is_lead(self, holder: _Holder, name: str, value: bytes) -> bool:
+        """Whether a loosely named member tells where the next page is, or that there is none."""
+        if name == "offset" and (_number(value) is not None or value in _EMPTY):
+            return False
+        if name == "next" and value == b"0":  # either the end or the id of the next row
+            return False
+        if name == "after" and (before := holder.members.get("before")) and before.data() not in _EMPTY:
+            is_paged = holder.is_for_paging or not (names.CURSORS | names.SIZES).isdisjoint(self._asked)
+            if not is_paged:  # the two ends of a change or a period
+                return False
+        echoes = (given for key, given in self._asked.items() if key not in names.SIZES | names.LOOSE_SIZES)
+        return value.strip(b'"').decode("utf-8", "replace") not in echoes
