@@ -117,6 +117,7 @@ def test_a_number_is_sent_with_every_digit(skiff, server, api, media, way):
     assert request.headers["Cookie"] == f"c={DIGITS}"
     assert unquote(request.body.decode()).count(DIGITS) == 2
     assert skiff(*call, *words, "--dry-run", stdin=text).out.count(DIGITS) == 7
+    assert skiff(*call, *words, "--dry-run", "--json", stdin=text).out.count(DIGITS) == 7
 
 
 def test_a_large_whole_number_keeps_every_digit(skiff, server, api):

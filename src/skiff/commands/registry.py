@@ -237,6 +237,6 @@ CAPABILITIES = (
 )
 
 BY_NAME = {capability.name: capability for capability in CAPABILITIES}
-_OWN = [parameter for capability in CAPABILITIES for parameter in capability.own if not parameter.positional]
-# Commands that share an option's name agree on whether it takes a value.
+_OWN = [each for command in (*CAPABILITIES, BY_NAME["call"]) for each in command.own if not each.positional]
+# Commands that share an option's name agree on whether it takes a value. The record here is a call's, if it has one.
 OPTIONS = {parameter.name: parameter for parameter in (*_OWN, *SOURCE, SESSION, *OUTPUT)}
