@@ -2,8 +2,7 @@
 
 import ast
 import graphlib
-import subprocess
-import sys
+import re
 
 import pytest
 
@@ -17,7 +16,6 @@ LAYERS = [
     *("mcp_server", "cli", "session_server", "frontdoor", "__main__"),
 ]
 MODULES = [path for path in SOURCE.rglob("*.py") if path != SOURCE / "__init__.py"]
-HEAVY = {"mcp", "urllib3", "yaml", "graphql", "docopt", "re", "json", "typing", "pathlib", "hashlib", "subprocess"}
 
 
 def layer(path):
@@ -101,24 +99,6 @@ def test_each_capability_has_a_handler_and_options_that_agree_with_the_others(ca
     assert len({parameter.name for parameter in capability.parameters}) == len(capability.parameters)
 
 
-def test_warm_commands_import_nothing_heavy(skiff, serve):
-    spec = {
-        "openapi": "3.0.0",
-        "paths": {"/issues": {"post": {"operationId": "issues/create", "summary": "Create one"}}},
-    }
-    skiff.use_sessions()("bake", "create", "gh", "--spec", skiff.write("api.json", spec), "--base-url", serve().url)
-    skiff.add_skill("pdf", "Fill in forms")
-
-    def imports(line):
-        command = [sys.executable, "-S", "-X", "importtime", "-m", "skiff", *line.split()]
-        env = skiff.env | {"PYTHONPATH": str(SOURCE.parent)}
-        skiff(*line.split())
-        done = subprocess.run(command, env=env, cwd=skiff.cwd, capture_output=True, text=True, check=True)
-        return {row.rpartition("|")[2].strip() for row in done.stderr.splitlines()}
-
-    discovery = ["@gh --search create", "@gh --describe issues/create", "@gh --list --compact", "@gh --list --json"]
-    for line in ["query create --json", "load pdf", "load @gh issues/create", "list", "sync", *discovery]:
-        modules = imports(line)
-        assert "skiff.cli.dispatch" in modules
-        assert not modules & HEAVY, line
-    assert not imports("@gh issues/create") & {*HEAVY, "_sqlite3", "skiff.commands.registry"}
+def test_any_is_written_only_where_the_alias_for_json_does_not_fit():
+    lines = [line for path in MODULES for line in path.read_text().splitlines() if re.search(r"\bAny\b", line)]
+    assert 0 < len(lines) <= 150

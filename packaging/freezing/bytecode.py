@@ -27,6 +27,8 @@ _REPLACEMENTS = {
         "if not isinstance(cast(object, self.auth)",
         "if self.auth is not None and not isinstance(self.auth",
     ),
+    # skiff has a pool of its own.
+    "urllib3": ("_DEFAULT_POOL = PoolManager()", ""),
     # Its events write their own __init__, so dataclasses, which imports inspect, would add only `==` and a repr.
     "h11._events": ("from dataclasses import dataclass", "dataclass = lambda **options: lambda cls: cls"),
     # Without its source, anyio imports all of itself at once.

@@ -11,6 +11,8 @@ _EVERYTHING = ("",)
 DEFERRED = {
     "logging": ("traceback",),
     **({"traceback": ("_colorize",)} if sys.version_info >= (3, 13) else {}),
+    "urllib.parse": ("ipaddress", "math", "warnings") if sys.version_info >= (3, 13) else ("ipaddress", "warnings"),
+    "urllib3": ("connectionpool", "filepost", "poolmanager", "response"),
     "urllib3.http2": ("importlib.metadata",),
     "mcp": _EVERYTHING,
     "mcp.server": _EVERYTHING,

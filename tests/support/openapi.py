@@ -8,6 +8,7 @@ from skiff.base.files import read_given
 from skiff.base.limits import MESSAGE_BYTES
 from skiff.commands.registry import OPTIONS
 from skiff.operations.binding import Flags
+from skiff.output.options import OutputOptions
 from skiff.sources.connection import Call
 from skiff.sources.openapi.compiler import Compiler
 from skiff.sources.openapi.openapi_connection import prepare
@@ -45,7 +46,7 @@ class Api:
             ctx, "", Settings(), Settings({"spec": "spec.json"} | ({"base-url": base_url} if base_url else {}))
         )
         arguments = Flags(operation, list(map(str, words)), OPTIONS).arguments(args or {})
-        return prepare(ctx, source, Call(operation, arguments, self.catalog.state))[0]
+        return prepare(ctx, source, Call(operation, arguments, self.catalog.state, OutputOptions()))[0]
 
 
 def spec_of(path="/x", method="post", *, schemas=None, root=None, **operation):

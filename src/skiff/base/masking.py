@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import quote, unquote
 
 from skiff.base import jsonio
-from skiff.base.harmless import MASK
+from skiff.base.text import MASK
 
 _SHORTEST = 4  # and up to `_DISTINCT`, only as a word of its own
 _DISTINCT = 6

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from collections.abc import Container, ItemsView, Iterator, Mapping
     from typing import Self
 
-    Value = str | bool | float | list[str]
+Value = str | bool | float | list[str]
 
 
 class Parameter:

@@ -9,6 +9,11 @@ if TYPE_CHECKING:
     from skiff.base.masking import Masker
 
 
+def may_hold_secret(text: str) -> bool:
+    """Whether it is an address with more than a host in it, and so worth a closer look."""
+    return not {"/", "?", "@"}.isdisjoint(text.partition("://")[2].rstrip("/"))
+
+
 class Secrets:
     """Taking note of a secret costs nothing. The work is done only when there is a message to mask."""
 
@@ -17,7 +22,8 @@ class Secrets:
         self._values: set[str] = set()
         self._settings: set[tuple[str, str, bool]] = set()
         self._finders: list[Callable[[], Iterable[str]]] = []
-        self._masker: tuple[int, Masker] | None = None  # and how many notes it was made from
+        self._masker: Masker | None = None
+        self._notes_read = 0  # how many of the above the masker was made from
 
     def add(self, *values: str) -> None:
         """Values that are credentials."""
@@ -31,20 +37,28 @@ class Secrets:
         """Secrets that take some work to find."""
         self._finders.append(find)
 
-    def _current_masker(self) -> Masker:
-        from skiff.base.harmless import secrets_of_setting
-        from skiff.base.masking import Masker
+    def _all(self) -> set[str]:
+        found = self._values.union(*(find() for find in self._finders))
+        if self._settings:
+            from skiff.base.harmless import secrets_of_setting
 
+            found.update(*(secrets_of_setting(*setting) for setting in list(self._settings)))
+        return found
+
+    def _current_masker(self) -> Masker | None:
         notes = len(self._values) + len(self._settings) + len(self._finders)
-        if not self._masker or self._masker[0] != notes:
-            found = [secrets_of_setting(*setting) for setting in list(self._settings)]
-            self._masker = notes, Masker(self._values.union(*found, *(find() for find in self._finders)))
-        return self._masker[1]
+        if notes != self._notes_read:
+            if secrets := self._all():
+                from skiff.base.masking import Masker
+
+                self._masker = Masker(secrets)
+            self._notes_read = notes
+        return self._masker
 
     def mask(self, text: str, *, urls: bool = True) -> str:
         """The text without the known secrets; with `urls`, also without what may be secret in any address."""
-        if self._values or self._settings or self._finders:
-            text = self._current_masker().mask(text)
+        if masker := self._current_masker():
+            text = masker.mask(text)
         if urls and "://" in text:
             from skiff.base.harmless import mask_urls
 

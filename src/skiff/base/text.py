@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+MASK = "***"  # stands for a secret
 _CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 32), *range(127, 160)], "\ufffd") | {13: ""}
 
 

@@ -1,6 +1,6 @@
 """The one reading of a command line, for running it, completing it and handing it to a session.
 
-The front door uses this, so it stays bare, and it loads the registry only for a line that has an option of skiff's.
+The front door uses this, so it stays bare.
 """
 
 from __future__ import annotations
@@ -12,10 +12,18 @@ if TYPE_CHECKING:
 _ABOUT = {"-h": "help", "--help": "help", "-V": "version", "--version": "version"}
 
 
-def _options() -> dict[str, Parameter]:
+def _option(name: str) -> Parameter | None:
+    from skiff.output.options import BY_NAME
+
+    if name in BY_NAME:  # most lines for a session have no others, and so need not wait for the registry
+        return BY_NAME[name]
     from skiff.commands.registry import OPTIONS
 
-    return OPTIONS
+    return OPTIONS.get(name)
+
+
+def _is_known(token: str) -> bool:
+    return token == "--help" or (token.startswith("--") and _option(token[2:]) is not None)
 
 
 def _is_option(token: str) -> bool:
@@ -55,12 +63,13 @@ class Line:
         if flag in _ABOUT:
             self.wants = _ABOUT[flag]
             return
-        known, name = _options(), flag[2:] if flag.startswith("--") else ""
-        if name not in known or (equals and not known[name].value):
+        name = flag[2:] if flag.startswith("--") else ""
+        option = _option(name)
+        if not option or (equals and not option.value):
             self.misfits.append(flag)
-        elif not known[name].value:
+        elif not option.value:
             self.options.append((name, None))
-        elif equals or (rest and not (rest[-1].startswith("--") and rest[-1][2:] in (*known, "help"))):
+        elif equals or (rest and not _is_known(rest[-1])):
             self.options.append((name, value if equals else rest.pop()))
         elif rest[-1:] == ["--help"]:
             self.options.append((name, ""))

@@ -1,17 +1,16 @@
-"""`bake create`, `list`, `show`, `update` and `remove`."""
+"""`bake create`, `update` and `remove`."""
 
 from __future__ import annotations
 
 from skiff.base.context import Context
 from skiff.base.errors import CancelledError, SkiffError, UsageError
-from skiff.base.text import count, one_line, shell_word
+from skiff.base.text import count, one_line
 from skiff.commands.input import Input
 from skiff.commands.source_choice import given_settings
 from skiff.output.reply import Reply, report
 from skiff.sessions import directory
 from skiff.sources import options, saving, settings
 from skiff.sources.catalog_access import CatalogAccess
-from skiff.sources.secret_settings import masked, masked_target
 from skiff.sources.settings import Settings
 from skiff.sources.source import saved_source
 from skiff.sources.validation import check_given, check_name
@@ -32,7 +31,7 @@ def _indexed(ctx: Context, name: str) -> Reply:
 def create(ctx: Context, given: Input) -> Reply:
     name, flags = check_name(given.text("name")), given_settings(given)
     check_given(flags, Settings())
-    if any(session.name == name != session.saved for session in directory.live(ctx)):
+    if any(session["name"] == name != session["saved"] for session in directory.live(ctx)):
         raise UsageError(f"a session named {name} is running", f"end it with: skiff --session-stop {name}")
     flags = saving.anchored(ctx, flags)
     saving.check_files(flags)
@@ -63,24 +62,3 @@ def remove(ctx: Context, given: Input) -> Reply:
         settings.saved(ctx, name)  # raises, with suggestions
     saving.remove(ctx, name)
     return report({"name": name, "removed": True}, f"removed @{name}")
-
-
-def listing(ctx: Context, given: Input) -> Reply:
-    rows = [
-        {"name": name, "type": saved.kind and saved.kind.name, "target": masked_target(saved)}
-        for name, saved in sorted(settings.all_usable(ctx).items())
-    ]
-    return report(rows, "\n".join("@{name}  --{type} {target}".format(**row) for row in rows))
-
-
-def show(ctx: Context, given: Input) -> Reply:
-    name = given.text("name").removeprefix("@")
-    shown = masked(settings.saved(ctx, name))
-    lines = [f"@{name}"]
-    for option, value in shown.items():
-        if option == "origin":
-            lines.append(f"  # credentials go to {value} only")
-        else:
-            for each in value if isinstance(value, list) else [value]:
-                lines.append(f"  --{option}" + ("" if each is True else f" {shell_word(str(each))}"))
-    return report({"name": name, **shown.plain()}, "\n".join(lines))

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from skiff.base.context import Context
 from skiff.base.errors import NotFoundError
 from skiff.base.text import count, one_line
+from skiff.commands.input import Input
 from skiff.hosts import locations, servers
 from skiff.hosts.naming import name_for
 from skiff.hosts.servers import Server, likeness
@@ -13,10 +15,6 @@ from skiff.output.reply import Reply, report
 from skiff.sources import saving
 from skiff.sources.secret_settings import masked, masked_target
 from skiff.sources.settings import Settings
-
-if TYPE_CHECKING:
-    from skiff.base.context import Context
-    from skiff.commands.input import Input
 
 _WOULD = {"saved": "would save", "replaced": "would replace"}
 

@@ -5,18 +5,15 @@ from __future__ import annotations
 import os
 import shlex
 import shutil
-from typing import TYPE_CHECKING
 
 from skiff.base import files
+from skiff.base.context import Context
 from skiff.base.errors import UsageError
+from skiff.commands.input import Input
 from skiff.health.installation import is_wrapper, on_path, wrapper
 from skiff.output.reply import Reply, report
 from skiff.sources.source import saved_source
 from skiff.sources.validation import check_name
-
-if TYPE_CHECKING:
-    from skiff.base.context import Context
-    from skiff.commands.input import Input
 
 
 def install(ctx: Context, given: Input) -> Reply:

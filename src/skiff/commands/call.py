@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from skiff.base.context import Context
 from skiff.base.errors import SkiffError, UnknownArgumentError, UsageError
-from skiff.base.json_types import JsonObject
 from skiff.base.text import shell_word
-from skiff.commands.describe import described
 from skiff.commands.input import FLAGS, Input
 from skiff.commands.registry import OPTIONS
 from skiff.commands.source_choice import chosen_source, command_prefix
 from skiff.operations.binding import Flags, parse_json
-from skiff.operations.operation import Operation
 from skiff.operations.signature import signature
-from skiff.output.reply import Reply
 from skiff.sources.catalog_access import CatalogAccess
 from skiff.sources.connection import Call, Paging, connect
 from skiff.sources.validation import check_apply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skiff.base.json_types import JsonObject
+    from skiff.operations.operation import Operation
+    from skiff.output.reply import Reply
 
 _CATCH_UP_SECONDS = 1.5
 
@@ -66,6 +68,8 @@ def call(ctx: Context, before_tool: Input) -> Reply:
     tools = CatalogAccess(ctx, source, refresh="refresh" in before_tool)
     operation, given, arguments = _bound(ctx, tools, before_tool)
     if "help" in given:
+        from skiff.commands.describe import described
+
         reply = described(operation, given)
     else:
         paging = Paging(given.integer("max-pages")) if "paginate" in given or "max-pages" in given else None

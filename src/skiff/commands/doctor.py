@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
 
+from skiff.base.context import Context
 from skiff.base.errors import CancelledError, SkiffError
 from skiff.base.text import count
-from skiff.commands import auth
+from skiff.commands.auth_status import statuses
+from skiff.commands.input import Input
 from skiff.health import setup, sources
 from skiff.health.findings import FAULT, OK, WARNING, Finding
 from skiff.output.reply import Reply, report
 from skiff.sources.settings import Settings, all_saved
 
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from skiff.base.context import Context
-    from skiff.commands.input import Input
-
 
 def _logins(ctx: Context) -> Iterator[Finding]:
     saved = all_saved(ctx)
-    for held in auth.statuses(ctx):
+    for held in statuses(ctx):
         name, settings = held["name"], saved.get(held["name"], Settings())
         label = f"@{name}" if settings else name
         needs_no_person = settings.text("oauth-flow") == "client_credentials" or "oauth-assertion" in settings

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from skiff.base import jsonio
 from skiff.base.errors import UsageError
 from skiff.base.json_types import JsonObject
-from skiff.base.parameters import Parameter
+from skiff.base.parameters import Parameter, Value
 from skiff.commands.capability import Capability
 from skiff.commands.input import SAVED, Input, value_of
 from skiff.commands.registry import CAPABILITIES
 from skiff.operations.checking import check
 from skiff.operations.operation import Operation
 from skiff.sources.validation import check_name
-
-if TYPE_CHECKING:
-    from skiff.base.parameters import Value
 
 INSTRUCTIONS = (
     "This user's skills, MCP servers and APIs are all behind skiff. Before a task, `query` it in a few words. "

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from skiff.base.context import Context
-from skiff.commands.input import Input
 from skiff.output.reply import Reply, report
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skiff.base.context import Context
+    from skiff.commands.input import Input
 
 TEXT = """\
 Skills and tools (MCP, APIs) are behind the `skiff` command. Search it before a task:

@@ -139,7 +139,7 @@ CAPABILITIES = (
         mutates=True,
     ),
     _chosen_by("session-stop", "NAME", "End a session", "sessions:stop", suggests="sessions", mutates=True),
-    _chosen_by("session-list", "", "List the live sessions", "sessions:listing"),
+    _chosen_by("session-list", "", "List the live sessions", "session_list:listing"),
     Capability(
         "bake create",
         "Save a source as @NAME and index its tools",
@@ -150,8 +150,8 @@ CAPABILITIES = (
         *SOURCE,
         mutates=True,
     ),
-    Capability("bake list", "List the saved sources", "bake:listing"),
-    Capability("bake show", "Show a saved source's options, without secrets", "bake:show", _NAME),
+    Capability("bake list", "List the saved sources", "bake_show:listing"),
+    Capability("bake show", "Show a saved source's options, without secrets", "bake_show:show", _NAME),
     Capability(
         "bake update",
         "Change a saved source's options",
@@ -196,14 +196,14 @@ CAPABILITIES = (
     Capability(
         "auth logout",
         "Forget a source's key and login",
-        "auth:logout",
+        "auth_logout:logout",
         word("name", "@NAME", "A saved source, or the URL of an unsaved one", suggests="sources"),
         mutates=True,
     ),
     Capability(
         "auth status",
         "Show which sources have a key or a login",
-        "auth:status",
+        "auth_status:status",
         word("name", "@NAME", "Only this saved source", required=False, suggests="sources"),
     ),
     Capability(

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from skiff.base.context import Context
+from skiff.commands.input import Input
 from skiff.commands.primitives import mcp_server
 from skiff.operations.hits import hit_line, summary
 from skiff.output.reply import Blob, Reply, report
 from skiff.sources.mcp.skills import ServedSkills, files
-
-if TYPE_CHECKING:
-    from skiff.base.context import Context
-    from skiff.commands.input import Input
 
 
 def _served(ctx: Context, given: Input) -> ServedSkills:

@@ -6,20 +6,19 @@ import re
 import time
 from typing import TYPE_CHECKING
 
-from skiff.base.errors import UsageError
-from skiff.commands.input import FLAGS
+from skiff.base.context import Context
+from skiff.base.errors import SkiffError, UsageError
+from skiff.commands.capability import Capability
+from skiff.commands.input import FLAGS, Input
 from skiff.commands.registry import OPTIONS
 from skiff.commands.source_choice import chosen_source
+from skiff.output.reply import Reply
 from skiff.sessions import calls, client, directory, starting, wire
 from skiff.sources.connection import live_connections
+from skiff.sources.source import Source
 
 if TYPE_CHECKING:
-    from skiff.base.context import Context, SessionStart
-    from skiff.base.errors import SkiffError
-    from skiff.commands.capability import Capability
-    from skiff.commands.input import Input
-    from skiff.output.reply import Reply
-    from skiff.sources.source import Source
+    from skiff.base.context import SessionStart
 
 _SHOWING = ("--dry-run", "--help", "-h")
 _TAKEN = r"(?i)is locked|(set|acquire|obtain|get)( \w+)? lock|conflicting lock|already (in use|running)|eaddrinuse"
@@ -85,7 +84,7 @@ def name_rival(ctx: Context, given: Input, error: SkiffError) -> None:
     did_not_start = "exited with status" in error.message and not ctx.has_sent
     if not (did_not_start or re.search(_TAKEN, error.message)):
         return
-    rivals = [session.name for session in directory.live(ctx) if session.saved == given.saved]
+    rivals = [session["name"] for session in directory.live(ctx) if session["saved"] == given.saved]
     others = [connection for connection in live_connections(ctx).values() if connection not in ctx.resources]
     if ctx.session and not any(connection.runs_server for connection in others):
         rivals = [rival for rival in rivals if rival != ctx.session["name"]]

@@ -1,8 +1,6 @@
-"""`--session-start`, `--session-stop` and `--session-list`."""
+"""`--session-start` and `--session-stop`."""
 
 from __future__ import annotations
-
-import time
 
 from skiff.base.context import Context
 from skiff.base.errors import ConnectError, NotFoundError, UsageError
@@ -58,11 +56,3 @@ def stop(ctx: Context, given: Input) -> Reply:
     if not stopped and name not in settings.all_saved(ctx):
         raise NotFoundError(f"no session is named {name[:80]}", "`skiff --session-list` shows the live ones")
     return report({"name": name, "stopped": stopped}, f"stopped {name}" if stopped else f"{name} was not running")
-
-
-def listing(ctx: Context, given: Input) -> Reply:
-    rows = [
-        {"name": each.name, "source": each.source, "pid": each.pid, "uptime": int(time.time()) - each.started}
-        for each in directory.live(ctx)
-    ]
-    return report(rows, "\n".join("{name}  # {source}, pid {pid}, up {uptime} s".format(**row) for row in rows))

@@ -5,12 +5,9 @@ from __future__ import annotations
 import os
 import shlex
 import sys
-from typing import TYPE_CHECKING
 
+from skiff.base.context import Context
 from skiff.base.process import own_command, started_as
-
-if TYPE_CHECKING:
-    from skiff.base.context import Context
 
 _WRAPPER_START = "#!/bin/sh\n# Written by `skiff bake install`.\n"
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import socket
 import subprocess
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 import skiff
 from skiff.base import environment, files, places, process, stores
+from skiff.base.context import Context
 from skiff.base.errors import ConfigError
 from skiff.base.text import count, one_line, shell_word
 from skiff.health import installation
@@ -17,11 +18,6 @@ from skiff.sessions import client, directory, wire
 from skiff.sessions.starting import denial_hint
 from skiff.skills.library import report
 from skiff.sources.logins import LOGINS
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from skiff.base.context import Context
 
 _VERSION_SECONDS = 10
 
@@ -136,6 +132,6 @@ def sessions(ctx: Context) -> Iterator[Finding]:
     switched_off = "; automatic ones are switched off by SKIFF_SESSION" if places.sessions_are_off(ctx.env) else ""
     yield Finding(OK, f"{len(live)} running{switched_off}")
     for session in live:
-        if session.lock != wire.address(ctx.env, ctx.cwd, session.name) + directory.LOCK_SUFFIX:
-            message = f"{session.name} (pid {session.pid}) was started by another build of skiff"
-            yield Finding(WARNING, message, f"skiff --session-stop {session.name}")
+        if session["lock"] != wire.address(ctx.env, ctx.cwd, session["name"]) + directory.LOCK_SUFFIX:
+            message = f"{session['name']} (pid {session['pid']}) was started by another build of skiff"
+            yield Finding(WARNING, message, f"skiff --session-stop {session['name']}")

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import shutil
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
 
+from skiff.base.context import Context
 from skiff.base.errors import SkiffError
 from skiff.base.text import count
 from skiff.health.findings import FAULT, OK, WARNING, Finding
@@ -13,13 +14,7 @@ from skiff.search.database import with_index
 from skiff.sources import options
 from skiff.sources.indexed import indexed
 from skiff.sources.settings import all_saved
-from skiff.sources.source import saved_source
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from skiff.base.context import Context
-    from skiff.sources.source import Source
+from skiff.sources.source import Source, saved_source
 
 _SCRIPTS = (".js", ".mjs", ".cjs", ".ts", ".py", ".rb", ".sh", ".jar")
 

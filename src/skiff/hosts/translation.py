@@ -9,12 +9,12 @@ import re
 import shlex
 from itertools import pairwise
 from types import UnionType
-from typing import TYPE_CHECKING
 
 from skiff.base.context import Context
 from skiff.base.errors import UsageError
 from skiff.base.http.headers import is_token
 from skiff.base.json_types import Json, JsonObject
+from skiff.base.parameters import Value
 from skiff.base.text import one_line
 from skiff.base.urls import origin
 from skiff.hosts import known
@@ -23,10 +23,7 @@ from skiff.hosts.entries import ServerEntry
 from skiff.hosts.variables import Variables
 from skiff.sources.command_lines import split_command
 
-if TYPE_CHECKING:
-    from skiff.base.parameters import Value
-
-    Options = dict[str, Value]  # a source's, by their names on the command line
+Options = dict[str, Value]  # a source's, by their names on the command line
 
 _TRANSPORTS = {"sse": "sse", "http": "streamable", "streamablehttp": "streamable", "remote": "", "": ""}
 _KINDS = {str: "text", list: "a list", dict: "an object", bool: "true or false", int: "a number", float: "a number"}

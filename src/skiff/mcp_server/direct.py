@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 from skiff.base.context import Context
+from skiff.base.json_types import JsonObject
 from skiff.base.text import digest
+from skiff.operations.operation import Operation
 from skiff.operations.schemas import fields, self_contained
 from skiff.sources.catalog_access import CatalogAccess
 from skiff.sources.source import saved_source
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from skiff.base.json_types import JsonObject
-    from skiff.operations.operation import Operation
 
 _TOOL_NAME = re.compile(r"[^A-Za-z0-9_-]+"), 48  # hosts allow 64 with their own prefix
 _PROPERTY_NAME = re.compile(r"[^A-Za-z0-9_.-]+"), 64

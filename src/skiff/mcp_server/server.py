@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
 import anyio
@@ -12,6 +11,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 import skiff
+from skiff.base.context import Context
 from skiff.base.errors import NotFoundError, SkiffError
 from skiff.commands.input import SAVED, Input
 from skiff.commands.mcp_tools import INSTRUCTIONS, command_for, tool_list
@@ -24,9 +24,6 @@ from skiff.output.options import OutputOptions
 from skiff.output.reply import Reply
 from skiff.sources.mcp.messages import keep_digits
 from skiff.sources.source import saved_source
-
-if TYPE_CHECKING:
-    from skiff.base.context import Context
 
 _PAGE = 500
 

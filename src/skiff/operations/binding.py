@@ -86,6 +86,8 @@ def _fits(operation: Operation, schema: Schema, value: object) -> bool:
 
 
 def _parsed(text: str) -> Json:
+    if text.lstrip()[:1].isalpha() and text.strip() not in ("true", "false", "null"):
+        return _NOTHING  # without loading `json` only to word the error
     try:
         return jsonio.loads(text, exact=True)
     except (ValueError, RecursionError):

@@ -44,7 +44,7 @@ class Operation:
         keywords: str = "",
         returns: str = "",
         facts: Facts | None = None,
-        invoke: object = None,
+        invoke: Json = None,
         definition: Callable[[str], Json] = _no_definition,
     ) -> None:
         self.name = name

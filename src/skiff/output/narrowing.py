@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from skiff.base import jsonio
+from skiff.base.context import Context
+from skiff.base.json_types import Json
 from skiff.base.text import one_line
 from skiff.output import spans, spool, values
+from skiff.output.options import OutputOptions
 from skiff.output.reply import Text, UnfitError
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from jmespath.parser import ParsedResult
-
-    from skiff.base.context import Context
-    from skiff.base.json_types import Json
-    from skiff.output.options import OutputOptions
 
 _BATCH = 1000
 

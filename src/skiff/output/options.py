@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from skiff.base.errors import UsageError
 from skiff.base.parameters import Parameter, Values
 
 AGENT_BYTES = 64 * 1024
@@ -41,19 +40,21 @@ OUTPUT = (
     OutputOption("inline", "", "Never spool"),
     OutputOption("verbose", "", "Say on stderr what is being done"),
 )
-_BY_NAME = {option.name: option for option in OUTPUT}
+BY_NAME = {option.name: option for option in OUTPUT}
 
 
 class OutputOptions(Values):
     @staticmethod
     def among(values: Values) -> OutputOptions:
-        return OutputOptions(values.only(_BY_NAME).plain())
+        return OutputOptions(values.only(BY_NAME).plain())
 
     def check(self) -> None:
         """Refuse what cannot be rendered, before the command does anything."""
         for name in self:
-            for other in _BY_NAME[name].excludes:
+            for other in BY_NAME[name].excludes:
                 if other in self:
+                    from skiff.base.errors import UsageError
+
                     raise UsageError(f"give --{name} or --{other}, not both")
         if "select" in self:
             from skiff.output.selecting import compile_selection
@@ -63,7 +64,7 @@ class OutputOptions(Values):
     @property
     def wants_data(self) -> bool:
         """Whether the output is made from a command's JSON value rather than from its text."""
-        return any(_BY_NAME[name].uses_data for name in self) or ("agent" in self and "raw" not in self)
+        return any(BY_NAME[name].uses_data for name in self) or ("agent" in self and "raw" not in self)
 
     @property
     def wants_envelope(self) -> bool:

@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable, Iterator
 from functools import partial
+from io import FileIO
 from itertools import chain
 
 from skiff.base import files, places
+from skiff.base.context import Context
 from skiff.base.errors import SkiffError
 from skiff.base.limits import MEGABYTE
 from skiff.base.places import is_private
 from skiff.base.streams import write_all
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from io import FileIO
-
-    from skiff.base.context import Context
 
 KEPT_BYTES = 512 * MEGABYTE
 _KEPT_SECONDS = 24 * 3600

@@ -10,12 +10,11 @@ from jmespath import functions
 
 from skiff.base import jsonio
 from skiff.base.errors import UsageError
+from skiff.base.json_types import Json
 from skiff.base.text import one_line
 
 if TYPE_CHECKING:
     from jmespath.parser import ParsedResult
-
-    from skiff.base.json_types import Json
 
 # The library knows a type by its exact name, so a subclass of float is no number until it is listed.
 functions.TYPES_MAP[jsonio.Exact.__name__] = "number"

@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
 from skiff.base import jsonio
+from skiff.base.context import Context
 from skiff.base.errors import NotFoundError, UsageError
 from skiff.base.http.headers import essence
+from skiff.base.json_types import Json, JsonObject
 from skiff.base.limits import MEGABYTE
 from skiff.base.text import count, encode, one_line, printable
 from skiff.output.private_files import is_spool, save
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from skiff.base.context import Context
-    from skiff.base.json_types import Json, JsonObject
 
 PART_BYTES = 30_000  # about the 10,000 tokens at which hosts begin to warn
 _SHAPE_LENGTH = 500

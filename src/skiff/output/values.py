@@ -6,9 +6,11 @@ import json
 import math
 import os
 from binascii import b2a_base64
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 from skiff.base import jsonio
+from skiff.base.context import Context
+from skiff.base.json_types import Json, JsonObject
 from skiff.base.text import encode
 from skiff.output import wholeness
 from skiff.output.compact import compact_json
@@ -16,12 +18,6 @@ from skiff.output.private_files import UnsavedError
 from skiff.output.reply import Blob, Text, UnfitError
 from skiff.output.spans import whole
 from skiff.output.spool import save_binary
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from skiff.base.context import Context
-    from skiff.base.json_types import Json, JsonObject
 
 
 def binary(ctx: Context, chunks: Iterable[bytes], media_type: str) -> JsonObject:

@@ -15,6 +15,7 @@ from skiff.base.errors import CancelledError, UsageError
 from skiff.cli import dispatch, parsing
 from skiff.cli.line import Line
 from skiff.commands import failures
+from skiff.commands.capability import Capability
 from skiff.commands.input import Input
 from skiff.commands.invoke import invoke
 from skiff.commands.registry import BY_NAME
@@ -25,7 +26,6 @@ from skiff.sessions import calls, wire
 
 if TYPE_CHECKING:
     from skiff.base.context import SessionStart
-    from skiff.commands.capability import Capability
 
 _HANDSHAKE_SECONDS = 30
 

@@ -4,27 +4,30 @@ from __future__ import annotations
 
 import fcntl
 import os
-import signal
 import time
-from typing import NamedTuple
 
 from skiff.base import files, jsonio, places
-from skiff.base.context import Context
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypedDict
+
+    from skiff.base.context import Context
+
+    class LiveSession(TypedDict):
+        """What its lock file says."""
+
+        name: str
+        saved: str  # its saved source's name, if it has one
+        source: str
+        config: str  # the config folder
+        pid: int
+        started: int
+        lock: str  # that file's path
+
 
 LOCK_SUFFIX = ".lock"
 _STOP_SECONDS = 8
-
-
-class LiveSession(NamedTuple):
-    """What its lock file says."""
-
-    name: str
-    saved: str  # its saved source's name, if it has one
-    source: str
-    config: str  # the config folder
-    pid: int
-    started: int
-    lock: str = ""  # that file's path
 
 
 def _holder(lock_path: str) -> LiveSession | None:
@@ -33,9 +36,9 @@ def _holder(lock_path: str) -> LiveSession | None:
             try:
                 fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
             except BlockingIOError:
-                written = jsonio.loads(file.read()) | {"lock": lock_path}
-                return LiveSession(*(written[field] for field in LiveSession._fields))
-    except (OSError, ValueError, KeyError):  # gone, or still being started
+                written: LiveSession = jsonio.loads(file.read()) | {"lock": lock_path}
+                return written
+    except (OSError, ValueError):  # gone, or still being started
         pass
     return None
 
@@ -46,17 +49,20 @@ def live(ctx: Context) -> list[LiveSession]:
     if not places.is_private(folder):
         return []
     found = [_holder(f"{folder}/{name}") for name in os.listdir(folder) if name.endswith(LOCK_SUFFIX)]
-    return sorted(session for session in found if session and session.config == ctx.config_dir)
+    own = [session for session in found if session and session["config"] == ctx.config_dir]
+    return sorted(own, key=lambda session: session["name"])
 
 
-def _signal_and_wait(session: LiveSession, number: int) -> bool:
+def _signal_and_wait(session: LiveSession, name: str) -> bool:
+    import signal
+
     def is_alive() -> bool:
-        return _holder(session.lock) == session
+        return _holder(session["lock"]) == session
 
     try:
         if is_alive():
-            os.kill(session.pid, number)
-            os.kill(session.pid, signal.SIGCONT)  # a stopped process acts on no other signal
+            os.kill(session["pid"], signal.Signals[name])
+            os.kill(session["pid"], signal.SIGCONT)  # a stopped process acts on no other signal
     except ProcessLookupError:
         pass
     deadline = time.monotonic() + _STOP_SECONDS
@@ -67,10 +73,10 @@ def _signal_and_wait(session: LiveSession, number: int) -> bool:
 
 def stop(ctx: Context, name: str, *, of_source: bool = False) -> bool:
     """End the session with this name, or all of the saved source with it, and wait. False if there was none."""
-    sessions = [session for session in live(ctx) if (session.saved if of_source else session.name) == name]
+    sessions = [session for session in live(ctx) if (session["saved"] if of_source else session["name"]) == name]
     for session in sessions:
-        if not _signal_and_wait(session, signal.SIGTERM):
-            _signal_and_wait(session, signal.SIGKILL)
+        if not _signal_and_wait(session, "SIGTERM"):
+            _signal_and_wait(session, "SIGKILL")
     return bool(sessions)
 
 

@@ -10,10 +10,11 @@ import time
 from typing import TYPE_CHECKING
 
 from skiff.base import environment, files, jsonio, places, process
+from skiff.base.context import Context
 from skiff.sessions import directory, wire
 
 if TYPE_CHECKING:
-    from skiff.base.context import Context, SessionStart
+    from skiff.base.context import SessionStart
 
 _BACKLOG = 512
 
@@ -31,12 +32,18 @@ def _launch(ctx: Context, path: str, lock: int, start: SessionStart) -> None:
         env = environment.needed(ctx.env) | {"PYINSTALLER_RESET_ENVIRONMENT": "1"}
         command = [*process.own_command(), "__session"]
         child = process.spawn(command, env, cwd="/", stdin=subprocess.PIPE, pass_fds=(listener.fileno(), lock))
-        about = directory.LiveSession(
-            start["name"], start["saved"], start["source"], ctx.config_dir, child.pid, int(time.time())
-        )
+        about: directory.LiveSession = {
+            "name": start["name"],
+            "saved": start["saved"],
+            "source": start["source"],
+            "config": ctx.config_dir,
+            "pid": child.pid,
+            "started": int(time.time()),
+            "lock": path + directory.LOCK_SUFFIX,
+        }
         assert child.stdin
         with child.stdin as pipe:
-            os.write(lock, jsonio.dumps(about._asdict()).encode("utf-8", "backslashreplace"))
+            os.write(lock, jsonio.dumps(about).encode("utf-8", "backslashreplace"))
             pipe.write(marshal.dumps((dict(start), path, listener.fileno(), lock), 4))
 
 

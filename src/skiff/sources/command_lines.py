@@ -5,26 +5,27 @@ from __future__ import annotations
 import os
 import re
 import shlex
-from typing import TYPE_CHECKING
 
 from skiff.base import harmless
 from skiff.base.errors import UsageError
+from skiff.base.text import MASK
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from skiff.base.context import Context
 
-_FLAG = re.compile(r"-[A-Za-z]|-[it]{2}|--[A-Za-z][\w.-]*")
-_NAMED_VALUE = re.compile(r"(-{0,2}[A-Za-z_][\w.-]*)(=|: )(.*)", re.DOTALL)
-_REFERENCE = re.compile(r"([A-Za-z]+ )?\$\{\w+\}")
-_FILE_NAME = re.compile(r".*\.([cm]?js|ts|py|rb|sh|jar|dll|json|ya?ml|toml|db|sqlite3?)")
+_FLAG = r"-[A-Za-z]|-[it]{2}|--[A-Za-z][\w.-]*"
+_NAMED_VALUE = r"(-{0,2}[A-Za-z_][\w.-]*)(=|: )((?s:.*))"
+_REFERENCE = r"([A-Za-z]+ )?\$\{\w+\}"
+_FILE_NAME = r".*\.([cm]?js|ts|py|rb|sh|jar|dll|json|ya?ml|toml|db|sqlite3?)"
 # What follows these is an argument of its own, and no value of theirs.
 _SWITCHES = ("-y", "--yes", "-i", "-it", "--rm", "--init", "-q", "--quiet", "--stdio", "--bun", "--frozen", "-jar")
 _SUBCOMMANDS = ("run", "exec", "dlx", "x", "tool", "serve", "start", "compose", "gateway", "--")
 _SHELLS = ("sh", "bash", "zsh", "dash", "fish")
 _OPERATORS = ("|", "||", "&&", ";")
-_FOLDER_NAME = re.compile(r"[a-z]{1,12}([-_./][a-z]{1,12})*")
+_FOLDER_NAME = r"[a-z]{1,12}([-_./][a-z]{1,12})*"
 _LAUNCHERS = ("npx", "uvx", "bunx", "pipx", "pnpm", "yarn", "npm", "uv", "docker", "podman", "deno", "env")
 
 
@@ -57,7 +58,9 @@ def anchor_paths(ctx: Context, command: str, folder: str) -> tuple[str, list[str
 
 def _is_plain_operand(word: str) -> bool:
     """A subcommand, a path, or what is evidently a server's package or file."""
-    is_named = "mcp" in word.lower() or "server" in word.lower() or word.startswith("@") or _FILE_NAME.fullmatch(word)
+    is_named = (
+        "mcp" in word.lower() or "server" in word.lower() or word.startswith("@") or re.fullmatch(_FILE_NAME, word)
+    )
     return word in _SUBCOMMANDS or bool(is_named and harmless.is_harmless("package", word))
 
 
@@ -66,11 +69,11 @@ def _arguments(words: list[str]) -> Iterator[tuple[str, str, str]]:
     wants_program, flag = True, ""
     for word in words:
         before, flag = flag, ""
-        named = _NAMED_VALUE.fullmatch(word)
+        named = re.fullmatch(_NAMED_VALUE, word)
         if word in _OPERATORS:
             wants_program = True
             yield word, "", ""
-        elif word in _SWITCHES or (_FLAG.fullmatch(word) and harmless.is_wordy(word)):
+        elif word in _SWITCHES or (re.fullmatch(_FLAG, word) and harmless.is_wordy(word)):
             flag = "" if word in _SWITCHES else word
             yield word, "", ""
         elif (harmless.names_a_secret(before) and before != "-p" and not word.startswith("--")) or harmless.settings_in(
@@ -106,18 +109,18 @@ def secret_arguments(words: list[str]) -> set[str]:
     doubtful = [
         (name, value)
         for _, name, value in _arguments(_with_script(words))
-        if harmless.names_a_secret(name) or not _FOLDER_NAME.fullmatch(value)
+        if harmless.names_a_secret(name) or not re.fullmatch(_FOLDER_NAME, value)
     ]
     return {secret for setting in doubtful for secret in harmless.secrets_of_setting(*setting)}
 
 
 def _shown(name: str, value: str) -> str:
-    if _REFERENCE.fullmatch(value) or harmless.is_harmless(name, value):
+    if re.fullmatch(_REFERENCE, value) or harmless.is_harmless(name, value):
         return value
     if (inner := harmless.settings_in(value)) and not harmless.names_a_secret(name):
         return (";" if ";" in value else " ").join(f"{key}={_shown(key, each)}" for key, each in inner)
     is_url = re.fullmatch(r"[A-Za-z][\w+.-]*://[^\s;]*", value) and not harmless.names_a_secret(name)
-    return harmless.shown_url(value) if is_url else harmless.MASK
+    return harmless.shown_url(value) if is_url else MASK
 
 
 def masked_command(command: str) -> str:
@@ -125,7 +128,7 @@ def masked_command(command: str) -> str:
     try:
         words = split_command(command)
     except UsageError:
-        return harmless.MASK
+        return MASK
     shown = [start + _shown(name, value) for start, name, value in _arguments(words)]
     if at := _script_at(words):
         shown[at - 1 : at + 1] = words[at - 1], re.sub(r"'([|&;*]+)'", r"\1", masked_command(words[at]))

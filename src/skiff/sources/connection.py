@@ -2,32 +2,43 @@
 
 from __future__ import annotations
 
-import importlib
 import time
-from typing import NamedTuple
 
-from skiff.base.context import Context
-from skiff.base.json_types import JsonObject
-from skiff.operations.operation import Catalog, Operation
-from skiff.output.options import OutputOptions
-from skiff.output.reply import Reply
 from skiff.sources import identity
-from skiff.sources.source import Source
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skiff.base.context import Context
+    from skiff.base.json_types import JsonObject
+    from skiff.operations.operation import Catalog, Operation
+    from skiff.output.options import OutputOptions
+    from skiff.output.reply import Reply
+    from skiff.sources.source import Source
 
 
-class Paging(NamedTuple):
-    most: int | None = None  # pages; None for all of them
+class Paging:
+    def __init__(self, most: int | None = None) -> None:
+        self.most = most  # pages; None for all of them
 
 
-class Call(NamedTuple):
+class Call:
     """One checked call."""
 
-    operation: Operation
-    arguments: JsonObject
-    state: JsonObject  # the catalog's
-    output: OutputOptions = OutputOptions()
-    paging: Paging | None = None
-    fields: str | None = None
+    def __init__(
+        self,
+        operation: Operation,
+        arguments: JsonObject,
+        state: JsonObject,
+        output: OutputOptions,
+        paging: Paging | None = None,
+        fields: str | None = None,
+    ) -> None:
+        self.operation = operation
+        self.arguments = arguments
+        self.state = state  # the catalog's
+        self.output = output
+        self.paging = paging
+        self.fields = fields
 
 
 class Connection:
@@ -71,7 +82,7 @@ class _Use:
 def connect(ctx: Context, source: Source) -> Connection:
     ctx.deadline.set(source.timeout)
     module, _, name = source.kind.connection.partition(":")  # by name, so that a run imports only the kind that it uses
-    kind: type[Connection] = getattr(importlib.import_module(f"skiff.sources.{module}"), name)
+    kind: type[Connection] = getattr(__import__(f"skiff.sources.{module}", fromlist=[name]), name)
     connection = ctx.connections.get(identity.of_connection(source), kind)
     return ctx.resources.get(connection, lambda: _Use(connection)).connection
 

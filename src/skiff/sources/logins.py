@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from typing import cast
 
 from skiff.base import jsonio, stores
 from skiff.base.text import digest
@@ -42,7 +41,7 @@ _RENEWAL_MARGIN_SECONDS = 30  # the SDK's
 
 def read(ctx: Context) -> dict[str, Entry]:
     """By `key_of`."""
-    return cast("dict[str, Entry]", LOGINS.read(ctx))
+    return LOGINS.read(ctx)  # type: ignore[return-value]
 
 
 def option_value(source: Source, option: str) -> str:
@@ -102,9 +101,11 @@ def change(ctx: Context, edit: Callable[[dict[str, Entry]], dict[str, Entry]]) -
 
 def owner(entry: Entry) -> str:
     """The saved source's name, else the URL without its secrets."""
+    if name := entry.get("source"):
+        return name
     from skiff.base.harmless import shown_url
 
-    return str(entry.get("source") or shown_url(entry.get("url", "")))
+    return shown_url(entry.get("url", ""))
 
 
 def forget(ctx: Context, name: str) -> None:
@@ -116,3 +117,12 @@ def login_hint(source: Source) -> str:
     if source.name:
         return f"run: skiff auth login @{source.name}"
     return "save it with `skiff bake create NAME` and these options, then run: skiff auth login @NAME"
+
+
+def entries_of(ctx: Context, name: str) -> list[Entry]:
+    """The logins with this `owner`."""
+    return [entry for entry in read(ctx).values() if owner(entry) == name]
+
+
+def label(name: str) -> str:
+    return name if "://" in name else f"@{name}"

@@ -9,8 +9,6 @@ from skiff.base import stores
 from skiff.base.context import Context
 from skiff.base.errors import UsageError
 from skiff.base.urls import origin
-from skiff.search import catalog_writer
-from skiff.search.database import with_index
 from skiff.sessions import directory
 from skiff.sources import logins, options
 from skiff.sources.command_lines import anchor_paths
@@ -130,6 +128,9 @@ def _with_origin(settings: Settings) -> Settings:
 
 def _retire(ctx: Context, name: str) -> None:
     """End what was running or cached under a source's old options."""
+    from skiff.search import catalog_writer
+    from skiff.search.database import with_index
+
     directory.stop(ctx, name, of_source=True)
     with_index(ctx, lambda db: catalog_writer.remove(db, f"@{name}"))
 

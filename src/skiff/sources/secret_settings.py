@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from skiff.base.harmless import MASK, secrets_of_url, shown_url
+from skiff.base.secrets import may_hold_secret
+from skiff.base.text import MASK
 from skiff.sources import options
-from skiff.sources.command_lines import masked_command, secret_arguments, split_command
 from skiff.sources.references import split_reference
-from skiff.sources.settings import Settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from skiff.sources.settings import Settings
 
 
 def map_secrets(settings: Settings, change: Callable[[str], str]) -> Settings:
@@ -26,8 +29,14 @@ def embedded(settings: Settings, expand: Callable[[str], str]) -> set[str]:
     """The secrets that are written into its addresses and its command."""
     found: set[str] = set()
     for name in settings.of_form(options.URL, options.LOCATION):
-        found |= secrets_of_url(expand(settings.text(name)))
+        place = expand(settings.text(name))
+        if may_hold_secret(place) or not ("://" in place or place.startswith("/")):
+            from skiff.base.harmless import secrets_of_url
+
+            found |= secrets_of_url(place)
     for name in settings.of_form(options.COMMAND):
+        from skiff.sources.command_lines import secret_arguments, split_command
+
         found |= secret_arguments([expand(word) for word in split_command(settings.text(name))])
     return found
 
@@ -42,8 +51,12 @@ def masked(settings: Settings) -> Settings:
     for option in shown.options:
         value = shown.text(option.name)
         if option.form == options.COMMAND:
+            from skiff.sources.command_lines import masked_command
+
             shown |= {option.name: masked_command(value)}
-        elif "://" in value and option is not options.DESCRIPTION:
+        elif may_hold_secret(value) and option is not options.DESCRIPTION:
+            from skiff.base.harmless import shown_url
+
             shown |= {option.name: shown_url(value)}
     return shown
 

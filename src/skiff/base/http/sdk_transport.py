@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import ssl
 from collections.abc import AsyncIterator, Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import httpx2
 
 import skiff
 from skiff.base import jsonio, limits
+from skiff.base.context import Context
+from skiff.base.errors import SkiffError
 from skiff.base.http.proxy import proxy_for
 from skiff.base.http.trust import ssl_context
 from skiff.base.urls import origin
 
-if TYPE_CHECKING:
-    from skiff.base.context import Context
-    from skiff.base.errors import SkiffError
-
-    OnFailure = Callable[[SkiffError], None]
+OnFailure = Callable[[SkiffError], None]
 
 
 class _Inflated(httpx2.AsyncByteStream):

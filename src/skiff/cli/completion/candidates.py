@@ -72,7 +72,7 @@ def _tool_names(tools: CatalogAccess, begun: str) -> dict[str, str]:
 def _sessions(ctx: Context) -> dict[str, str]:
     from skiff.sessions.directory import live
 
-    return {session.name: session.source for session in live(ctx)}
+    return {session["name"]: session["source"] for session in live(ctx)}
 
 
 def _skills(ctx: Context) -> dict[str, str]:

@@ -1,13 +1,12 @@
 """Where a source's credentials may go."""
 
-from typing import NamedTuple
 
-
-class Destinations(NamedTuple):
+class Destinations:
     """The one origin for each side's credentials; empty for none."""
 
-    saved: str  # the key, the login and the headers that are saved with the source
-    given: str  # the headers, and for an unsaved source the login, that flags give
+    def __init__(self, saved: str, given: str) -> None:
+        self.saved = saved  # the key, the login and the headers that are saved with the source
+        self.given = given  # the headers, and for an unsaved source the login, that flags give
 
 
 def destinations(pinned: str, api: str, *, has_base_url_flag: bool) -> Destinations:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from urllib.parse import unquote
 
 from skiff.base import jsonio
-from skiff.base.harmless import MASK, secrets_of_url, shown_query
+from skiff.base.harmless import secrets_of_url, shown_query
 from skiff.base.http.headers import essence
 from skiff.base.http.request import Credentials, merged_headers
-from skiff.base.text import count, printable
+from skiff.base.text import MASK, count, printable
 from skiff.output.reply import Reply
 
 TYPE_CHECKING = False

@@ -13,7 +13,7 @@ from skiff.base.text import one_line
 from skiff.operations.operation import Operation
 from skiff.sources.graphql.model import named
 from skiff.sources.graphql.query_text import Plan, root_plan, write
-from skiff.sources.graphql.records import FieldOutline, Invocation, Outline, invocation_of, outline_of
+from skiff.sources.graphql.records import FieldOutline, Invocation, Outline, outline_of
 
 _EXAMPLE = "write it as in GraphQL: --fields 'id name owner { login }'"
 _PAGE_INFO = "pageInfo{hasNextPage endCursor}"
@@ -137,7 +137,8 @@ def _nested_plan(invocation: Invocation, arguments: JsonObject, text: str, conne
 
 
 def _checked_plan(operation: Operation, arguments: JsonObject, fields: str, paginate: bool) -> Plan:
-    invocation, result = invocation_of(operation), operation.facts["returnType"]
+    invocation: Invocation = operation.invoke
+    result = operation.facts["returnType"]
     text, tree = _parse(fields)
     walk = _Walk(operation)
     walk.selections(result, tree, None if result.startswith("[") else [])

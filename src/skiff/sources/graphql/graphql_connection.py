@@ -15,7 +15,6 @@ from skiff.sources.api import media, pages, replies
 from skiff.sources.api.api_connection import ApiConnection
 from skiff.sources.api.receiving import check_whole
 from skiff.sources.graphql.planning import plan
-from skiff.sources.graphql.records import invocation_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
     from skiff.output.spans import Span
     from skiff.sources.connection import Call
     from skiff.sources.graphql.query_text import Plan
+    from skiff.sources.graphql.records import Invocation
     from skiff.sources.source import Source
 
 _HEADERS = {"Content-Type": "application/json", "Accept": "application/graphql-response+json, application/json"}
@@ -76,7 +76,8 @@ def _result(source: Source, response: Response, call: Call) -> tuple[Reply, Span
     # The body is kept only if it will be printed: a large result is not worth holding twice.
     envelope = replies.envelope(response, Text(body) if call.output.wants_envelope else None)
     response.body = body = b""
-    value = members["data"].members().get(invocation_of(call.operation)["field"]) if "data" in members else None
+    invocation: Invocation = call.operation.invoke
+    value = members["data"].members().get(invocation["field"]) if "data" in members else None
     if not failed and "errors" in members and (errors := members["errors"].value()):
         failed = ToolError(_errors_text(errors))
     if value is None or (failed and value.opening == "n"):

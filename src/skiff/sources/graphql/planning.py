@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from skiff.base.errors import UsageError
-from skiff.base.json_types import JsonObject
-from skiff.operations.operation import Operation
 from skiff.sources.graphql.query_text import Plan, root_plan
-from skiff.sources.graphql.records import invocation_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skiff.base.json_types import JsonObject
+    from skiff.operations.operation import Operation
+    from skiff.sources.graphql.records import Invocation
 
 
 def plan(operation: Operation, arguments: JsonObject, fields: str | None, paginate: bool) -> Plan:
@@ -14,7 +17,7 @@ def plan(operation: Operation, arguments: JsonObject, fields: str | None, pagina
         from skiff.sources.graphql.fields import plan_with_fields  # which loads graphql-core
 
         return plan_with_fields(operation, arguments, fields, paginate)
-    invocation = invocation_of(operation)
+    invocation: Invocation = operation.invoke
     if invocation["selection"] is None:
         result = operation.facts["returnType"].strip("[]!")
         message = f"nothing was sent: skiff cannot tell which fields of {result} are results, and which mutations"

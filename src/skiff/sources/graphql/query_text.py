@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from typing import NamedTuple
-
 from skiff.base.errors import UsageError
-from skiff.base.json_types import JsonObject
-from skiff.sources.graphql.records import Invocation
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from skiff.base.json_types import JsonObject
+    from skiff.sources.graphql.records import Invocation
 
 
-class Plan(NamedTuple):
+class Plan:
     """A document, and under `--paginate` how to ask it for the next page."""
 
-    document: str
-    cursor: str  # the variable that takes the cursor; empty if there is nothing to follow
-    path: list[str]  # the keys from the field's value to the connection
+    def __init__(self, document: str, cursor: str, path: list[str]) -> None:
+        self.document = document
+        self.cursor = cursor  # the variable that takes the cursor; empty if there is nothing to follow
+        self.path = path  # the keys from the field's value to the connection
 
 
 def write(invocation: Invocation, arguments: Collection[str], selection: str, declaration: str = "") -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, TypedDict, cast
+from typing import NamedTuple, TypedDict
 
 from skiff.operations.operation import Operation
 
@@ -32,10 +32,6 @@ class Outline(NamedTuple):
 
     def stored(self) -> list[object]:
         return [self.kind, {name: list(field) for name, field in self.fields.items()}, self.members]
-
-
-def invocation_of(operation: Operation) -> Invocation:
-    return cast(Invocation, operation.invoke)
 
 
 def outline_key(type_name: str) -> str:

@@ -8,16 +8,13 @@ import subprocess
 import threading
 import time
 from collections import deque
-from typing import TYPE_CHECKING
 
 from skiff.base import files, process
+from skiff.base.context import Context
 from skiff.base.errors import ConnectError, NotFoundError, UsageError
 from skiff.base.limits import MEGABYTE
 from skiff.base.text import encode, one_line
-
-if TYPE_CHECKING:
-    from skiff.base.context import Context
-    from skiff.sources.source import Source
+from skiff.sources.source import Source
 
 _GRACE_SECONDS = 1.0  # after stdin closes, and again after TERM
 _STUCK_GRACE_SECONDS = 0.2

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import binascii
 import json
-from typing import TYPE_CHECKING
 
 from skiff.base import jsonio
+from skiff.base.context import Context
 from skiff.base.errors import ToolError
+from skiff.base.json_types import Json, JsonObject
 from skiff.output import values
 from skiff.output.reply import Blob, Reply, Text
-
-if TYPE_CHECKING:
-    from skiff.base.context import Context
-    from skiff.base.json_types import Json, JsonObject
 
 _BINARY_KEYS = ("data", "blob")
 _WRAPPING_KEYS = {"result", "content"}

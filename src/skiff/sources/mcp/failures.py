@@ -13,12 +13,12 @@ from skiff.base import jsonio
 from skiff.base.errors import AuthError, ConnectError, SkiffError, SourceError, TimedOutError, ToolError
 from skiff.base.text import one_line
 from skiff.sources.mcp.live_client import ClosedError
+from skiff.sources.mcp.pending import PendingRequest
 from skiff.sources.mcp.questions import cannot_ask
+from skiff.sources.source import Source
 
 if TYPE_CHECKING:
     from skiff.sources.mcp.live_client import LiveClient
-    from skiff.sources.mcp.pending import PendingRequest
-    from skiff.sources.source import Source
 
 # What the SDK says in place of an HTTP error that has no JSON-RPC body.
 _STAND_INS = ("Server returned an error response", "Not Found", "Session terminated")

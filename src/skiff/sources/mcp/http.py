@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
@@ -12,19 +12,16 @@ from mcp.client import streamable_http
 from mcp.client.sse import sse_client
 
 from skiff.base import limits
+from skiff.base.context import Context
+from skiff.base.errors import SkiffError
 from skiff.base.http.sdk_transport import http_client
 from skiff.base.urls import origin
 from skiff.sources.mcp.messages import keep_digits
 from skiff.sources.mcp.pending import CURRENT
+from skiff.sources.source import Source
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from mcp.client._transport import Transport, TransportStreams
-
-    from skiff.base.context import Context
-    from skiff.base.errors import SkiffError
-    from skiff.sources.source import Source
 
 _CONNECT_SECONDS = 30
 _ERROR_BODY_BYTES = 1 << 16

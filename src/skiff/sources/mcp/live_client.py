@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import threading
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
@@ -16,18 +17,15 @@ from mcp.client.extension import advertise
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 import skiff
+from skiff.base.errors import SkiffError
+from skiff.base.json_types import JsonObject
+from skiff.sources.mcp.child import Child
 from skiff.sources.mcp.pending import CURRENT, PendingRequest
 from skiff.sources.mcp.questions import cannot_ask
 
 if TYPE_CHECKING:
-    from collections.abc import Awaitable, Callable
-
     from mcp.client._transport import Transport
     from mcp.shared._middleware import MCPMessage, SendNext
-
-    from skiff.base.errors import SkiffError
-    from skiff.base.json_types import JsonObject
-    from skiff.sources.mcp.child import Child
 
     Request = Callable[[Client, PendingRequest], Awaitable[object]]
 

@@ -4,32 +4,30 @@ from __future__ import annotations
 
 import os
 import threading
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from skiff.base import jsonio
+from skiff.base.context import Context
 from skiff.base.deadline import PULSE_SECONDS
 from skiff.base.errors import ConnectError, LimitError, SkiffError, SourceError, TimedOutError, ToolError
+from skiff.base.json_types import JsonObject
 from skiff.base.text import digest
 from skiff.operations.operation import Catalog
 from skiff.output.reply import Reply
 from skiff.sources import identity
-from skiff.sources.connection import Connection, live_connections
+from skiff.sources.connection import Call, Connection, live_connections
 from skiff.sources.mcp import content
 from skiff.sources.mcp.catalog import SENDS_HEADERS, catalog_of
 from skiff.sources.mcp.negotiation import Route, open_client
 from skiff.sources.mcp.pending import PendingRequest
+from skiff.sources.source import Source
 
 if TYPE_CHECKING:
-    from collections.abc import Awaitable, Callable
-
     from mcp import Client
 
-    from skiff.base.context import Context
-    from skiff.base.json_types import JsonObject
-    from skiff.sources.connection import Call
     from skiff.sources.mcp.live_client import LiveClient, Request
-    from skiff.sources.source import Source
 
 _MOST_PAGES = 10_000
 _STUCK_SECONDS = 10

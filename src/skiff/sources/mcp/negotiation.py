@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from skiff.base.context import Context
 from skiff.base.errors import SkiffError
 from skiff.sources.mcp.child import Child
 from skiff.sources.mcp.pending import PendingRequest
+from skiff.sources.source import Source
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from mcp.client._transport import Transport
 
-    from skiff.base.context import Context
     from skiff.sources.mcp.live_client import LiveClient
-    from skiff.sources.source import Source
 
 _PROBE_SECONDS = 1.5
 _UNSUPPORTED_VERSION = -32022

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from skiff.base import jsonio
+from skiff.base.context import Context
 from skiff.base.errors import InputNeededError, UsageError
+from skiff.base.json_types import JsonObject
 from skiff.base.text import one_line
 from skiff.operations.binding import convert
 from skiff.operations.checking import check
 from skiff.operations.operation import Operation
 from skiff.operations.schemas import fields
 from skiff.operations.signature import fitted_type, signature
-
-if TYPE_CHECKING:
-    from skiff.base.context import Context
-    from skiff.base.json_types import JsonObject
 
 
 def _form(request: JsonObject) -> Operation:

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import base64
-from typing import TYPE_CHECKING
 
 from mcp.extensions.skills.client import SkillVerificationError, verify_file
 from mcp.extensions.skills.types import GET_SKILL, LIST_SKILLS, GetSkillRequestParams, ListSkillsRequestParams, Skill
 from pydantic import ValidationError
 
+from skiff.base.context import Context
 from skiff.base.errors import NotFoundError, SourceError, UsageError
+from skiff.base.json_types import Json
 from skiff.operations.names import did_you_mean
 from skiff.sources.mcp import content
 from skiff.sources.mcp.live_client import SKILLS_EXTENSION
-
-if TYPE_CHECKING:
-    from skiff.base.context import Context
-    from skiff.base.json_types import Json
-    from skiff.sources.mcp.mcp_connection import McpConnection
-    from skiff.sources.source import Source
+from skiff.sources.mcp.mcp_connection import McpConnection
+from skiff.sources.source import Source
 
 
 class ServedSkills:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING
 
@@ -16,14 +16,11 @@ from skiff.base.errors import SkiffError
 from skiff.base.lines import lines_of
 from skiff.base.text import shorten
 from skiff.sources.mcp import messages
+from skiff.sources.mcp.child import Child
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
     from mcp.client._transport import TransportStreams
-
-    from skiff.sources.mcp.child import Child
 
 _READ_BYTES = 1 << 16
 _EXIT_POLL_SECONDS = 0.25  # a grandchild may keep the pipe open after the server itself has gone

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from skiff.base.context import Context
+from skiff.base.json_types import Json
 from skiff.base.urls import origin
 from skiff.sources import logins
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from skiff.base.context import Context
-    from skiff.base.json_types import Json
-    from skiff.sources.source import Source
+from skiff.sources.source import Source
 
 
 def access_token(ctx: Context, source: Source, url: str, schemes: Sequence[Json], rejected: str | None = None) -> str:

@@ -11,11 +11,10 @@ import anyio
 from mcp.client.oauth import OAuthError, authorize_in_browser
 
 from skiff.base import process
+from skiff.base.context import Context
 
 if TYPE_CHECKING:
     from mcp.client.oauth import Challenge, UserAuth
-
-    from skiff.base.context import Context
 
 
 def browser_command(env: dict[str, str]) -> list[str] | None:

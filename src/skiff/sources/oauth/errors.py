@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from mcp.client.oauth import AuthorizationRequiredError, OAuthError, OAuthUnavailableError, PreRegistrationRequiredError
 
 from skiff.base.errors import AuthError, ConnectError, SkiffError
 from skiff.base.text import one_line
 from skiff.sources.logins import login_hint
-
-if TYPE_CHECKING:
-    from skiff.sources.source import Source
+from skiff.sources.source import Source
 
 _SENTENCE_ABOUT_THE_SDK = re.compile(r"\. [^.]*(ServerSettings|client_metadata_url).*", re.DOTALL)
 _OTHER_ISSUER = ("issuer_not_listed", "client_issuer_mismatch")

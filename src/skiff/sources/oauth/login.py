@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 import anyio
@@ -23,22 +24,18 @@ from mcp.client.oauth import (
     client_credentials,
 )
 
+from skiff.base.context import Context
 from skiff.base.deadline import PULSE_SECONDS
 from skiff.base.errors import UsageError
 from skiff.base.http.sdk_transport import http_client
+from skiff.base.json_types import JsonObject
 from skiff.base.urls import origin
 from skiff.sources import logins
 from skiff.sources.oauth.browser import browser_command, log_in_with_browser
 from skiff.sources.oauth.errors import as_skiff_error
 from skiff.sources.oauth.steps import ApiSteps
 from skiff.sources.oauth.store import LoginStore
-
-if TYPE_CHECKING:
-    from collections.abc import Awaitable, Callable, Sequence
-
-    from skiff.base.context import Context
-    from skiff.base.json_types import JsonObject
-    from skiff.sources.source import Source
+from skiff.sources.source import Source
 
 T = TypeVar("T")
 

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from skiff.base.context import Context
 from skiff.base.errors import AuthError, CancelledError, SkiffError, UsageError
 from skiff.base.urls import origin
 from skiff.sources.catalog_access import CatalogAccess
 from skiff.sources.oauth.login import Login
+from skiff.sources.source import Source
 from skiff.sources.url_keys import with_keys
-
-if TYPE_CHECKING:
-    from skiff.base.context import Context
-    from skiff.sources.source import Source
 
 
 def login_of(ctx: Context, source: Source) -> Login:

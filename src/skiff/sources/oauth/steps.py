@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 from urllib.parse import urljoin, urlsplit
 
 from mcp.client.oauth import (
@@ -17,12 +17,8 @@ from mcp.client.oauth import (
 )
 
 from skiff.base.errors import UsageError
+from skiff.base.json_types import Json, JsonObject
 from skiff.base.urls import origin
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from skiff.base.json_types import Json, JsonObject
 
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 # Swagger 2's names for the two flows, and OpenAPI 3's.

@@ -5,20 +5,19 @@ from __future__ import annotations
 import fcntl
 import os
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import anyio.to_thread
 
 from skiff.base import jsonio
 from skiff.sources import logins
+from skiff.sources.source import Source
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from mcp.client.oauth import StoreKey
 
     from skiff.sources.logins import Entry
-    from skiff.sources.source import Source
 
 
 class LoginStore:

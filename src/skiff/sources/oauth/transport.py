@@ -6,16 +6,15 @@ from typing import TYPE_CHECKING
 
 from mcp.client.oauth import OAuthError
 
+from skiff.base.context import Context
+from skiff.base.errors import SkiffError
 from skiff.sources import logins
 from skiff.sources.oauth.errors import as_skiff_error
 from skiff.sources.oauth.login import Login
+from skiff.sources.source import Source
 
 if TYPE_CHECKING:
     import httpx2
-
-    from skiff.base.context import Context
-    from skiff.base.errors import SkiffError
-    from skiff.sources.source import Source
 
 
 def httpx_auth(ctx: Context, source: Source) -> httpx2.Auth:

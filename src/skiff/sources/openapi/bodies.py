@@ -10,15 +10,7 @@ from skiff.base.json_types import JsonObject
 from skiff.operations.plain_schemas import allows_nothing, required_of, types_of
 from skiff.sources.openapi.inputs import Inputs, described
 from skiff.sources.openapi.media import BYTES, FORM, JSON, MULTIPART, SEQUENCES, is_json, is_text
-from skiff.sources.openapi.plans import (
-    BodyKind,
-    BodyPlan,
-    Encoding,
-    FieldsVariant,
-    Format,
-    Variant,
-    WholeVariant,
-)
+from skiff.sources.openapi.plans import BodyKind, BodyPlan, Encoding, FieldsVariant, Format, Variant, WholeVariant
 from skiff.sources.openapi.schemas import Schemas
 from skiff.sources.openapi.spec_files import Documents, mapping, text
 

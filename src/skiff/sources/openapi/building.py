@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from skiff.base import jsonio
-from skiff.base.context import Context
 from skiff.base.errors import UsageError
 from skiff.base.http.headers import essence
-from skiff.base.json_types import Json, JsonObject
 from skiff.sources.openapi import media, styles
 from skiff.sources.openapi.payloads import form, payload
-from skiff.sources.openapi.plans import (
-    VARIABLE,
-    Parameter,
-    Plan,
-    server_arguments,
-)
+from skiff.sources.openapi.templates import VARIABLE, server_arguments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skiff.base.context import Context
+    from skiff.base.json_types import Json, JsonObject
+    from skiff.sources.openapi.plans import Parameter, Plan
 
 _IN_SEGMENT = ":@!$&'()*+,;="
 _IN_PATH = _IN_SEGMENT + "/%"

@@ -16,18 +16,12 @@ from skiff.sources.openapi import servers, swagger
 from skiff.sources.openapi.bodies import Body
 from skiff.sources.openapi.inputs import Inputs, described
 from skiff.sources.openapi.media import JSON, is_json
-from skiff.sources.openapi.plans import (
-    VARIABLE,
-    Parameter,
-    Plan,
-    Server,
-    State,
-    plan_of,
-)
+from skiff.sources.openapi.plans import Parameter, Plan, Server, State
 from skiff.sources.openapi.result_fields import result_outline, returned_fields
 from skiff.sources.openapi.schemas import Schemas
 from skiff.sources.openapi.server_plans import declare_server
 from skiff.sources.openapi.spec_files import Documents, UnresolvedError, mapping, sequence, text
+from skiff.sources.openapi.templates import VARIABLE
 
 if TYPE_CHECKING:
     from skiff.operations.operation import Facts
@@ -107,9 +101,7 @@ class Compiler:
         info = self._follow(self._root.get("info"))
         about = dict.fromkeys(filter(None, [text(info.get("title")), first_sentence(text(info.get("description")))]))
         # A spec that gives servers only to its operations is at home with the first of them.
-        listed = (
-            [] if self._root.get("servers") or self._is_swagger else [plan_of(op).get("server") for op in operations]
-        )
+        listed = [] if self._root.get("servers") or self._is_swagger else [op.invoke.get("server") for op in operations]
         main = next(filter(None, listed), None) or self._server(Inputs(), {}, {})
         return Catalog(
             operations,

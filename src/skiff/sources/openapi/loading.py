@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import gc
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from skiff.base import files, limits
+from skiff.base.context import Context
 from skiff.base.errors import ConnectError, SkiffError, SourceError, UsageError
 from skiff.base.json_types import JsonObject
 from skiff.base.text import one_line
+from skiff.operations.operation import Catalog
+from skiff.sources.api.api_connection import ApiConnection
 from skiff.sources.openapi.compiler import Compiler
 from skiff.sources.openapi.spec_files import Documents, file_location, mapping, parse
-
-if TYPE_CHECKING:
-    from skiff.base.context import Context
-    from skiff.operations.operation import Catalog
-    from skiff.sources.api.api_connection import ApiConnection
-    from skiff.sources.source import Source
+from skiff.sources.source import Source
 
 _MOST_NOTES = 3
 _HINT = "--spec takes an OpenAPI 3 or Swagger 2.0 document, as JSON or YAML"

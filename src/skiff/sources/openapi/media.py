@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import mimetypes
-from fnmatch import fnmatchcase
-
 from skiff.base.http.headers import essence
 
 JSON = "application/json"
@@ -29,6 +26,9 @@ def for_file(filename: str, offered: list[str]) -> str:
     """The offered type that the file's extension stands for, else the first one."""
     if len(offered) == 1 and "*" not in offered[0]:
         return offered[0]
+    import mimetypes
+    from fnmatch import fnmatchcase
+
     guess = mimetypes.types_map.get("." + filename.rpartition(".")[2].lower(), BYTES)
     for media in offered or ["*/*"]:
         if fnmatchcase(guess, essence(media)):

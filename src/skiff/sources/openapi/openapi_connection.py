@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from skiff.base.errors import UsageError
 from skiff.base.http.request import Request
+from skiff.base.text import MASK
 from skiff.sources.api.access import pinned_origin
 from skiff.sources.api.api_connection import ApiConnection
+from skiff.sources.connection import Call
 from skiff.sources.openapi.building import build
-from skiff.sources.openapi.plans import as_state, plan_of, server_arguments
+from skiff.sources.openapi.templates import server_arguments
 from skiff.sources.url_keys import remove_keys, with_keys
 
 TYPE_CHECKING = False
@@ -16,13 +18,14 @@ if TYPE_CHECKING:
     from skiff.base.json_types import JsonObject
     from skiff.operations.operation import Catalog
     from skiff.output.reply import Reply
-    from skiff.sources.connection import Call
+    from skiff.sources.openapi.plans import Plan
     from skiff.sources.source import Source
 
 
 def prepare(ctx: Context, source: Source, call: Call) -> tuple[Request, str, list[JsonObject]]:
     """The request, the API's own address, and the security schemes that the operation takes."""
-    plan, home = plan_of(call.operation), with_keys(source, call.state["server"])
+    plan: Plan = call.operation.invoke
+    home = with_keys(source, call.state["server"])
     if "base-url" in source.settings:
         base = source.base_url
         for argument in server_arguments(plan):
@@ -47,15 +50,16 @@ class OpenApiConnection(ApiConnection):
         from skiff.sources.openapi.loading import load
 
         catalog = load(self, ctx, source, state, held=held)
-        pinned_origin(ctx, source, as_state(catalog.state if catalog else state)["server"])
+        pinned_origin(ctx, source, str((catalog.state if catalog else state)["server"]))
         if catalog:
             remove_keys(source, catalog)
         return catalog
 
     def preview(self, ctx: Context, source: Source, call: Call) -> Reply:
-        keys = [rule["argument"] for rule in plan_of(call.operation)["parameters"] if "secret" in rule]
-        arguments = call.arguments | {key: "***" for key in keys if call.arguments.get(key) is not None}
-        return self.show(ctx, source, *prepare(ctx, source, call._replace(arguments=arguments)))
+        plan: Plan = call.operation.invoke
+        keys = [rule["argument"] for rule in plan["parameters"] if "secret" in rule]
+        arguments = call.arguments | {key: MASK for key in keys if call.arguments.get(key) is not None}
+        return self.show(ctx, source, *prepare(ctx, source, Call(call.operation, arguments, call.state, call.output)))
 
     def call(self, ctx: Context, source: Source, call: Call) -> Reply:
         return self.send(ctx, source, *prepare(ctx, source, call), call.output, call.paging)

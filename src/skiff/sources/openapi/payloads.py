@@ -3,34 +3,30 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from skiff.base import jsonio
-from skiff.base.context import Context
 from skiff.base.errors import UsageError
 from skiff.base.http.headers import essence, parameters
-from skiff.base.json_types import Json, JsonObject
 from skiff.base.text import encode, one_line
 from skiff.operations.checking import check
 from skiff.operations.operation import Operation
 from skiff.sources.openapi import media, styles
-from skiff.sources.openapi.plans import (
-    BodyPlan,
-    Encoding,
-    Style,
-    Variant,
-)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from skiff.base.context import Context
+    from skiff.base.json_types import Json, JsonObject
+    from skiff.sources.openapi.plans import BodyPlan, Encoding, Style, Variant
 
 _QUOTED = {ord('"'): "%22", ord("\r"): "%0D", ord("\n"): "%0A"}  # as browsers write a part's name
 _STYLED = ("style", "explode", "allowReserved")
 
 
-class _Part(NamedTuple):
-    name: str
-    filename: str
-    media_type: str
-    content: bytes
+class _Part:
+    def __init__(self, name: str, filename: str, media_type: str, content: bytes) -> None:
+        self.name, self.filename, self.media_type, self.content = name, filename, media_type, content
 
 
 def _bytes(text: str) -> bytes:
@@ -48,10 +44,10 @@ def _rule(name: str, encoding: Encoding, value: Json) -> Style:
     if not encoding.keys().isdisjoint(_STYLED):
         style = str(encoding.get("style", "form"))
         explode = bool(encoding.get("explode", style == "form"))
-        return Style(name=name, style=style, explode=explode, allowReserved=bool(encoding.get("allowReserved")))
+        return {"name": name, "style": style, "explode": explode, "allowReserved": bool(encoding.get("allowReserved"))}
     if isinstance(value, dict) or (isinstance(value, list) and media.is_json(str(encoding.get("contentType")))):
-        return Style(name=name, style="form", explode=True, contentType=media.JSON)
-    return Style(name=name, style="form", explode=True)
+        return {"name": name, "style": "form", "explode": True, "contentType": media.JSON}
+    return {"name": name, "style": "form", "explode": True}
 
 
 def form(values: JsonObject, encodings: dict[str, Encoding]) -> str:
@@ -80,11 +76,11 @@ def _parts(ctx: Context, name: str, value: Json, encoding: Encoding, is_file: bo
 def _framed(media_type: str, parts: Iterable[_Part]) -> tuple[str, bytes]:
     boundary = os.urandom(16).hex()
     chunks = []
-    for name, filename, kind, content in parts:
-        head = f'--{boundary}\r\nContent-Disposition: form-data; name="{name.translate(_QUOTED)}"'
-        head += filename and f'; filename="{filename.translate(_QUOTED)}"'
-        head += kind and f"\r\nContent-Type: {one_line(kind, 200)}"
-        chunks += [_bytes(head + "\r\n\r\n"), content, b"\r\n"]
+    for part in parts:
+        head = f'--{boundary}\r\nContent-Disposition: form-data; name="{part.name.translate(_QUOTED)}"'
+        head += f'; filename="{part.filename.translate(_QUOTED)}"' if part.filename else ""
+        head += f"\r\nContent-Type: {one_line(part.media_type, 200)}" if part.media_type else ""
+        chunks += [_bytes(head + "\r\n\r\n"), part.content, b"\r\n"]
     return f"{media_type}; boundary={boundary}", b"".join([*chunks, f"--{boundary}--\r\n".encode()])
 
 

@@ -1,13 +1,8 @@
 """What the compiler records so that a call needs no spec. The index stores these as they are, keys included."""
 
-import re
-from collections.abc import Mapping
-from typing import Literal, NotRequired, TypedDict, cast, final
+from typing import Literal, NotRequired, TypedDict, final
 
 from skiff.base.json_types import Json, JsonObject
-from skiff.operations.operation import Operation
-
-VARIABLE = re.compile(r"\{([^{}]+)\}")  # in a path or a server's URL
 
 BodyKind = Literal["json", "form", "multipart", "sequence", "text", "file"]
 
@@ -105,15 +100,3 @@ class State(TypedDict):
     server: str  # empty if the spec gives none
     schemes: dict[str, JsonObject]  # security schemes by name
     validators: NotRequired[dict[str, str] | None]  # the headers that ask whether a remote spec has changed
-
-
-def plan_of(operation: Operation) -> Plan:
-    return cast(Plan, operation.invoke)
-
-
-def as_state(state: Mapping[str, object]) -> State:
-    return cast(State, state)
-
-
-def server_arguments(plan: Plan) -> list[str]:
-    return [variable["argument"] for variable in plan["server"]["variables"].values()] if "server" in plan else []

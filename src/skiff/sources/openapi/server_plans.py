@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from skiff.base.json_types import Json, JsonObject
 from skiff.sources.openapi.inputs import Inputs, described
-from skiff.sources.openapi.plans import VARIABLE, Server, ServerVariable
+from skiff.sources.openapi.plans import Server, ServerVariable
 from skiff.sources.openapi.spec_files import mapping, sequence
+from skiff.sources.openapi.templates import VARIABLE
 
 
 def _preferred(listed: Json) -> JsonObject:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from urllib.parse import quote, urljoin
 
 from skiff.base.errors import UsageError
-from skiff.base.json_types import JsonObject
 from skiff.base.urls import origin
-from skiff.sources.openapi.plans import (
-    VARIABLE,
-    Server,
-    ServerVariable,
-)
+from skiff.sources.openapi.templates import VARIABLE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skiff.base.json_types import JsonObject
+    from skiff.sources.openapi.plans import Server, ServerVariable
 
 
 def _value(variable: ServerVariable, arguments: JsonObject, remote: bool) -> str:

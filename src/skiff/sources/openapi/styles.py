@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
 from urllib.parse import quote
 
 from skiff.base import jsonio
-from skiff.base.json_types import Json
 from skiff.operations.json_comparison import decimal
 from skiff.sources.openapi.media import is_json
-from skiff.sources.openapi.plans import (
-    Style,
-)
 
-Escape = Callable[[str], str]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from skiff.base.json_types import Json
+    from skiff.sources.openapi.plans import Style
+
+    Escape = Callable[[str], str]
 
 _LARGEST_INTEGER = 2**256  # a whole number past any integer type keeps its exponent
 _DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}
