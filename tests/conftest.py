@@ -31,8 +31,8 @@ def serve():
     """`serve(respond)` starts a recording HTTP server that lasts for the test."""
     servers = []
 
-    def start(respond=None, tls=None):
-        servers.append(Loopback(respond, tls))
+    def start(respond=None, tls=None, port=0):
+        servers.append(Loopback(respond, tls, port))
         return servers[-1]
 
     yield start

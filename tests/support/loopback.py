@@ -63,8 +63,8 @@ class Loopback(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self, respond=None, tls=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, respond=None, tls=None, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.respond = respond or (lambda request: {"ok": True})

@@ -16,7 +16,7 @@ FORMAT_VERSION = 1
 
 
 def lock(ctx: Context) -> files.Lock:
-    """StoredCatalog from the first read to the last write of any change to the stores."""
+    """Held from the first read to the last write of any change to the stores."""
     return files.Lock(f"{ctx.config_dir}/.lock")
 
 
