@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from skiff.base import places
 from skiff.base.deadline import Deadline
@@ -52,6 +53,8 @@ if TYPE_CHECKING:
         def close(self) -> None: ...
 
     Resource = TypeVar("Resource", bound=Closable)
+
+_SILENT_SECONDS = 1
 
 
 class Resources:
@@ -151,3 +154,9 @@ class Context:
     def trace(self, message: str) -> None:
         if self.verbose:
             self.note(message)
+
+    def progress(self, done: int, total: int | None, what: str) -> None:
+        """Say how far a long job of skiff's own is, to a person or a host. An agent in a shell would pay for it."""
+        is_watched = self.caller.terminal or self.caller.interactive or self.remote
+        if is_watched and time.monotonic() - self.deadline.began > _SILENT_SECONDS:
+            self.caller.progress(done, total, what)

@@ -73,7 +73,9 @@ def call(ctx: Context, before_tool: Input) -> Reply:
         reply = described(operation, given)
     else:
         paging = Paging(given.integer("max-pages")) if "paginate" in given or "max-pages" in given else None
-        fields = given.text("fields") if "fields" in given else None
+        fields = None
+        if source.has("selects") and "fields" in given:
+            fields, given = given.text("fields"), given.without("fields")
         connection = connect(ctx, source)
         send = connection.preview if "dry-run" in given else connection.call
         reply = send(ctx, source, Call(operation, arguments, tools.state, given.output, paging, fields))

@@ -225,6 +225,7 @@ class Flags:
             if name in arguments:
                 raise UsageError(f"{name} is given twice")
             arguments[name] = value
+        arguments = self.operation.filled | arguments
         for path in sorted(self.values, key=len):
             holder = arguments
             for depth, step in enumerate(path[:-1], 1):

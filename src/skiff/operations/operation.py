@@ -30,9 +30,20 @@ def _no_definition(name: str) -> None:
 
 
 class Operation:
-    """One callable tool. All its fields but `definition` are plain data, so that the index can store them."""
+    """One callable tool. All its fields but `definition` and `filled` are plain data, so that the index can store them."""
 
-    __slots__ = ("name", "description", "schema", "read_only", "keywords", "returns", "facts", "invoke", "definition")
+    __slots__ = (
+        "name",
+        "description",
+        "schema",
+        "read_only",
+        "keywords",
+        "returns",
+        "facts",
+        "invoke",
+        "definition",
+        "filled",
+    )
 
     def __init__(
         self,
@@ -56,6 +67,7 @@ class Operation:
         self.facts: Facts = facts or {}
         self.invoke = invoke  # how to call it, in a type that only the source's kind knows
         self.definition = definition  # looks up a name in Catalog.definitions; None if it is not there
+        self.filled: JsonObject = {}  # the arguments that the source's `--default` gives; never stored
 
 
 class Catalog:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from skiff.base import jsonio
@@ -82,7 +83,8 @@ def _toon(value: object) -> str:
         raise UnfitError(f"--toon cannot write its result: {one_line(str(error), 300)}") from None
 
 
-def narrowed(ctx: Context, value: Json, options: OutputOptions) -> Json:
+def narrowed(ctx: Context, value: Json, options: OutputOptions, keep: Callable[[], str]) -> Json:
+    """`keep` stores the whole result, and gives the words that load it; none if it need not or cannot be kept."""
     number = options.integer("head")
     only_head = isinstance(value, Text) and "select" not in options and "toon" not in options
     if number and only_head and value.is_container() and (span := spans.whole(value.utf8())):

@@ -31,11 +31,14 @@ OUTPUT = (
     ),
     OutputOption("envelope", "", "Print a call's wire result", uses_data=True),
     OutputOption("full", "", "The same as --envelope", uses_data=True),
+    OutputOption("fields", "FIELDS", "Keep only these fields, as in 'id title user{login}'", uses_data=True),
     OutputOption("select", "JMESPATH", "Print this part of the result", uses_data=True),
     OutputOption("head", "N", "Keep the first N items or lines", type="integer"),
     OutputOption("toon", "", "Print TOON, which is shorter than JSON for tables", uses_data=True),
     OutputOption("pretty", "", "Indent JSON"),
-    OutputOption("raw", "", "Print the content's own bytes", excludes=("json", "toon", "select", "head", "max-bytes")),
+    OutputOption(
+        "raw", "", "Print the content's own bytes", excludes=("json", "toon", "fields", "select", "head", "max-bytes")
+    ),
     OutputOption("max-bytes", "N", "Spool a larger result to a file, and print a pointer", type="integer"),
     OutputOption("inline", "", "Never spool"),
     OutputOption("verbose", "", "Say on stderr what is being done"),

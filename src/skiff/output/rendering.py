@@ -56,10 +56,10 @@ def _formatted(ctx: Context, reply: Reply, options: OutputOptions) -> tuple[list
     elif not options.wants_data and isinstance(value, Blob):
         value = _lines(ctx, [value])
 
-    if "select" in options or "head" in options or "toon" in options:
+    if options.only(("fields", "select", "head", "toon")):
         from skiff.output.narrowing import narrowed
 
-        value = narrowed(ctx, value, options)
+        value = narrowed(ctx, value, options, str)
     if isinstance(value, Text):
         if not (as_json or value.declared_json or "pretty" in options):
             return [value.utf8()], False

@@ -65,7 +65,7 @@ class SourceKind(SourceOption):
     """The option that names a source. Its `connection` is `module:Class` under `skiff.sources`.
 
     Its name is one of its traits. The others: `http` takes credentials, `api` is paged and is asked once a call,
-    and `server` may keep state in a connection.
+    `server` may keep state in a connection, and `selects` applies `--fields` itself.
     """
 
     def __init__(self, name: str, value: str, help: str, form: str, connection: str, noun: str, *traits: str) -> None:
@@ -81,7 +81,7 @@ KINDS = (
     SourceKind("mcp", "URL", "An MCP server over HTTP", URL, _MCP, "MCP server", "http", "server"),
     SourceKind("mcp-stdio", "CMD", "An MCP server that this command starts", COMMAND, _MCP, "MCP server", "server"),
     SourceKind("spec", "FILE|URL", "An OpenAPI or Swagger document", LOCATION, _OPENAPI, "HTTP API", "http", "api"),
-    SourceKind("graphql", "URL", "A GraphQL endpoint", URL, _GRAPHQL, "GraphQL API", "http", "api"),
+    SourceKind("graphql", "URL", "A GraphQL endpoint", URL, _GRAPHQL, "GraphQL API", "http", "api", "selects"),
 )
 READ_ONLY = SourceOption("read-only", "", "Keep only operations known not to change anything", affects=FILTER)
 SOURCE = (
