@@ -31,7 +31,7 @@ def _is_option(token: str) -> bool:
 
 
 class Line:
-    """A command line, cut into skiff's options, its words, and the flags that follow a tool's name. None is refused."""
+    """A command line, cut into skiff's options, its words, and the flags that follow a tool's name, or misfits."""
 
     def __init__(self, argv: list[str]) -> None:
         self.options: list[tuple[str, str | None]] = []

@@ -46,7 +46,7 @@ def invoke(command: Capability, given: Input, ctx: Context) -> Reply:
     """The command's reply, from its source's session if it belongs in one. Notes and progress go to `ctx.caller`.
 
     The reply may hold an open stream, so `ctx.resources` are closed only once it is rendered. Whatever this or
-    the rendering raises, `failures.explained` makes fit to show.
+    the rendering raises, `failures` makes fit to show.
     """
     ctx.verbose = "verbose" in given
     given.output.check()

@@ -38,7 +38,7 @@ def _as_object(schema: object) -> object:
 
 class DirectTool:
     def __init__(self, name: str, operation: Operation) -> None:
-        self.source_name = operation.name
+        self.operation_name = operation.name
         properties, required = fields(operation, operation.schema)
         self._parameters = _safe_names(properties, _PROPERTY_NAME)
         schema = {key: value for key, value in operation.schema.items() if key not in _COMPOSITION} | {

@@ -116,7 +116,9 @@ def _one_source(runner: Runner, source: str) -> Server[object]:
                 raise NotFoundError(f"there is no tool named {params.name[:80]}", did_you_mean(params.name, tools))
             tool = tools[params.name]
             arguments = tool.arguments(params.arguments or {})
-            command, given = command_for("call", {"source": source, "name": tool.source_name, "arguments": arguments})
+            command, given = command_for(
+                "call", {"source": source, "name": tool.operation_name, "arguments": arguments}
+            )
             return await runner.result(command, given, request.session.report_progress, with_structured=True)
         except SkiffError as error:
             return failure(error)

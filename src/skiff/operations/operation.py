@@ -30,7 +30,7 @@ def _no_definition(name: str) -> None:
 
 
 class Operation:
-    """One callable tool. All its fields but `definition` and `filled` are plain data, so that the index can store them."""
+    """One callable tool. The index stores all its fields but `definition` and `filled`."""
 
     __slots__ = (
         "name",
