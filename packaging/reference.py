@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from skiff.cli.help import SOURCE_LINE, label, meaning, usage
-from skiff.commands.capability import SESSION
+from skiff.commands.capability import SCRIPT, SESSION
 from skiff.commands.registry import CAPABILITIES
 from skiff.output.options import OUTPUT
 from skiff.sources.options import SOURCE
@@ -13,7 +13,7 @@ SHARED = (*SOURCE, SESSION, *OUTPUT)
 
 
 def table(parameters):
-    rows = [(f"`{label(each)}`", meaning(each)) for each in parameters]
+    rows = [(f"`{label(each)}`", meaning(each)) for each in parameters if not each.hidden]
     lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
     return ["\n".join(["| Input | Meaning |", "|---|---|", *lines])] if rows else []
 
@@ -21,9 +21,13 @@ def table(parameters):
 def section(capability):
     own = [each for each in capability.own if each not in SHARED and f"--{each.name}" != capability.name]
     facts = [f"{capability.summary}."]
-    facts += ["Takes the [source options](#source-options)."] * (SOURCE[0] in capability.parameters)
-    facts += ["Also a tool of `skiff mcp`."] * bool(capability.mcp)
-    title = "A call" if capability.name == "call" else f"`{capability.name}`"
+    if SOURCE[0] in capability.parameters:
+        facts.append("Takes the [source options](#source-options).")
+    elif capability.saved_only:
+        facts.append(f"Takes {', '.join(f'`--{each.name}`' for each in capability.parameters if each in SOURCE)}.")
+    if capability.mcp:
+        facts.append("Also a tool of `skiff mcp`.")
+    title = "A call from a script" if capability.name == SCRIPT else f"`{capability.name}`"
     return [f"### {title}", f"    {usage(capability)}", " ".join(facts), *table(own)]
 
 
@@ -32,7 +36,7 @@ def reference():
         "# Command reference",
         "<!-- Generated from the registry by packaging/reference.py. -->",
         f"{SOURCE_LINE} Every command takes the [output options](#output-options) and `--help`."
-        " skiff's options go before a tool's name.",
+        " Options work after a tool's name too, unless the tool has a parameter of that name.",
         "Exit status: 0 success, 1 failure, 2 usage, 130 interrupted.",
         "## Commands",
         *(part for capability in CAPABILITIES if not capability.hidden for part in section(capability)),

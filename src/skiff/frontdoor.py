@@ -11,13 +11,9 @@ from skiff.base.streams import ProcessStreams, caller_environment
 from skiff.cli.line import Line
 
 
-def _run(argv: list[str]) -> int:
-    # A standard stream that the caller has closed must not be taken by a socket or a file.
-    while (descriptor := posix.open("/dev/null", posix.O_RDWR)) <= 2:
-        pass
-    posix.close(descriptor)
+def _run(argv: list[str], streams: ProcessStreams) -> int:
     began = time.monotonic()
-    env, streams = caller_environment(), ProcessStreams()
+    env = caller_environment()
     try:
         cwd = posix.getcwd()
     except OSError:  # the caller's folder has been deleted
@@ -40,9 +36,15 @@ def _run(argv: list[str]) -> int:
 
 
 def main() -> None:
+    # A standard stream that the caller has closed must not be taken by a socket or a file.
+    while (descriptor := posix.open("/dev/null", posix.O_RDWR)) <= 2:
+        pass
+    posix.close(descriptor)
+    streams = ProcessStreams()
     try:
-        status = _run(sys.argv[1:])
+        status = _run(sys.argv[1:], streams)
     except KeyboardInterrupt:
+        streams.write_error(b"")
         status = 130
     # Output is unbuffered and resources are closed, so the interpreter's teardown would only cost time.
     posix._exit(status)

@@ -28,6 +28,9 @@ if TYPE_CHECKING:
         def attach(self, path: str, media_type: str) -> None:
             """Binary content of the result has been saved in this file."""
 
+        def checkpoint(self, message: str) -> None:
+            """What to say should the command be interrupted from now on. Returns only once the caller has it."""
+
         def read_stdin(self) -> bytes: ...
         def read_file(self, path: str) -> bytes: ...
         def ask(self, prompt: str, hidden: bool) -> str: ...
@@ -98,6 +101,7 @@ class Context:
         self.env = env
         self.caller = caller
         self.remote = remote  # an MCP caller, who may name no local file, command, URL or secret
+        self.is_confined = remote  # hosts allow the command unasked, so no argument may name a file or a server
         self.session = session  # inside a session: what it was started with
         self.deadline = deadline or Deadline()
         self.has_sent = False  # a request that may change something has gone out, so no error may invite another
@@ -105,6 +109,12 @@ class Context:
         self.connections = connections or self.resources  # outlast it in a session
         self.secrets = Secrets()
         self.verbose = False
+
+    def branch(self) -> Context:
+        """A context for one of several calls that a command makes, with resources of its own."""
+        other = Context(self.cwd, self.env, self.caller, connections=self.connections, remote=self.remote, session=self.session, deadline=self.deadline)
+        other.secrets, other.verbose, other.is_confined = self.secrets, self.verbose, self.is_confined
+        return other
 
     @property
     def home(self) -> str:

@@ -36,6 +36,15 @@ class Deadline:
             self.is_set, self._given, self._allowed = True, timeout, timeout or USUAL_SECONDS
             self._announce()
 
+    def replace(self, timeout: float | None) -> None:
+        """Take a timeout that came to light later."""
+        self.is_set = False
+        self.set(timeout)
+
+    def fix(self) -> None:
+        """Let no progress earn more time."""
+        self._given = self._given or round(self._allowed)
+
     @property
     def left(self) -> float:
         return max(0.0, self.began + self._allowed - (self._stopped or time.monotonic()))

@@ -22,20 +22,20 @@ class Parameter:
         repeats: bool = False,
         positional: bool = False,
         required: bool = False,
-        after_tool: bool = False,
+        hidden: bool = False,
         needs: str = "",
         suggests: str = "",
     ) -> None:
         self.name = name  # the key of its value, and the option without its dashes
         self.value = value or "|".join(choices)  # the placeholder in help; empty for a switch
         self.help = help
-        # string, integer (from 1), number (above 0), age (from 0), object (as JSON text) or boolean
+        # string, integer (from 1), number (above 0), age (from 0), boolean, or as JSON text object and items
         self.type = type if self.value else "boolean"
         self.choices = choices
         self.repeats = repeats
         self.positional = positional
         self.required = required
-        self.after_tool = after_tool  # it also works after a tool's name
+        self.hidden = hidden  # only an MCP caller gives it
         self.needs = needs  # a trait that the source's kind must have
         self.suggests = suggests  # what completion offers: files, sources, sessions, tools, skills or options
 
@@ -46,8 +46,8 @@ def word(
     return Parameter(name, value, help, positional=True, required=required, repeats=repeats, suggests=suggests)
 
 
-def switch(name: str, help: str, *, after_tool: bool = False, needs: str = "") -> Parameter:
-    return Parameter(name, "", help, after_tool=after_tool, needs=needs)
+def switch(name: str, help: str) -> Parameter:
+    return Parameter(name, "", help)
 
 
 class Values:

@@ -52,18 +52,35 @@ class ProcessStreams:
         self.terminal = posix.isatty(1)
         self.interactive = posix.isatty(0) and posix.isatty(2)
         self._next_progress = 0.0
+        self._unfinished = ""
 
     def write(self, data: bytes) -> None:
         write_all(1, data)
 
-    def write_error(self, data: bytes) -> None:
+    def _to_stderr(self, data: bytes) -> None:
         try:
             write_all(2, data)
         except OSError:  # a closed stderr must not cost the result
             pass
 
+    def write_error(self, data: bytes) -> None:
+        """The command's last words."""
+        if unfinished := self._unfinished:
+            self._unfinished = ""
+            self.note(unfinished)
+        self._to_stderr(data)
+
     def note(self, message: str) -> None:
-        self.write_error(f"skiff: {message}\n".encode("utf-8", "backslashreplace"))
+        self._to_stderr(f"skiff: {message}\n".encode("utf-8", "backslashreplace"))
+
+    def checkpoint(self, message: str) -> None:
+        import _signal
+
+        # An agent's host ends a slow command with SIGTERM, which would otherwise leave no word.
+        for number in (_signal.SIGTERM, _signal.SIGHUP):
+            if message and not self._unfinished and _signal.getsignal(number) == _signal.SIG_DFL:
+                _signal.signal(number, _signal.default_int_handler)
+        self._unfinished = message
 
     def progress(self, done: float, total: float | None, message: str) -> None:
         if time.monotonic() >= self._next_progress:
@@ -97,7 +114,7 @@ class ProcessStreams:
             import getpass
 
             return getpass.getpass(prompt)
-        self.write_error(prompt.encode("utf-8", "replace"))
+        self._to_stderr(prompt.encode("utf-8", "replace"))
         if not (line := sys.stdin.readline()):
             raise KeyboardInterrupt
         return line.rstrip("\r\n")

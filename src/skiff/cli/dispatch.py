@@ -6,6 +6,7 @@ import skiff
 from skiff.base.text import encode
 from skiff.cli import parsing
 from skiff.cli.line import Line
+from skiff.commands.capability import SCRIPT
 from skiff.commands.invoke import invoke
 from skiff.commands.registry import BY_NAME
 from skiff.output.options import OutputOptions
@@ -30,8 +31,8 @@ def _about(line: Line, command: Capability | None) -> Reply:
         return report({"version": skiff.__version__}, f"skiff {skiff.__version__}")
     from skiff.cli import help
 
-    if command is None and (line.saved or line.words == ["call"]):
-        command = BY_NAME["call"]
+    if command is None and (line.saved or line.words == [SCRIPT]):
+        command = BY_NAME[SCRIPT]
     text = help.command_help(command) if command else help.overview(*line.words[:1])
     return report({"help": text}, text)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skiff.commands.capability import SESSION
+from skiff.commands.capability import SCRIPT, SESSION
 from skiff.commands.registry import CAPABILITIES
 from skiff.output.options import OUTPUT
 from skiff.sources.options import SOURCE, ways_to_name_one
@@ -26,8 +26,9 @@ def usage(capability: Capability, *, options: bool = True) -> str:
     """The command's own line; what it shares with others is left to `[options]`."""
     words = ["skiff", "SOURCE"] if capability.source else ["skiff"]
     rest = ["[options]"] if options else []
-    if capability.name == "call":
-        return " ".join([*words, *rest, "TOOL [--param VALUE]…"])
+    if capability.name == SCRIPT or capability.saved_only:
+        source = f"{capability.name} @NAME" if capability.saved_only else "SOURCE"
+        return " ".join(["skiff", source, "TOOL [--param VALUE]…", *rest])
     if not capability.name.startswith("-"):
         words.append(capability.name)
     for parameter in capability.own:
@@ -49,7 +50,7 @@ def _table(rows: Iterable[tuple[str, str]]) -> str:
 
 
 def _section(title: str, parameters: Iterable[Parameter]) -> list[str]:
-    rows = [(label(each), meaning(each)) for each in parameters]
+    rows = [(label(each), meaning(each)) for each in parameters if not each.hidden]
     return [f"{title}:\n{_table(rows)}"] if rows else []
 
 
@@ -74,5 +75,5 @@ def overview(group: str = "") -> str:
     return (
         "skiff finds, reads and calls skills, MCP tools, OpenAPI operations and GraphQL fields.\n\n"
         f"usage: skiff COMMAND [options]\n\n{commands}\n\n{SOURCE_LINE}\n"
-        "Every command takes --json. `skiff COMMAND --help` lists its options; `skiff call --help` those of a call."
+        "Every command takes --json. `skiff COMMAND --help` lists its options, which also work after a tool's name."
     )

@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from skiff.base.parameters import Parameter
 
+VERBS = ("read", "call")  # the commands that stand before a source and a tool
 _ABOUT = {"-h": "help", "--help": "help", "-V": "version", "--version": "version"}
 
 
@@ -37,6 +38,7 @@ class Line:
         self.options: list[tuple[str, str | None]] = []
         self.words: list[str] = []
         self.flags: list[str] = []
+        self.verb = ""
         self.saved = ""
         self.has_tool = False
         self.wants = ""  # "help" or "version"
@@ -52,6 +54,10 @@ class Line:
                 self._read_option(token, rest)
             elif not self.words and not self.saved and token.startswith("@") and len(token) > 1:
                 self.saved = token[1:]
+            elif not (self.words or self.verb) and token in VERBS and not self.has_source:
+                self.verb = token
+            elif self.verb and not self.has_source:
+                self.saved = token
             elif not self.words and self.has_source:
                 self.words, self.flags, self.has_tool = [token], rest[::-1], True
                 return
@@ -88,6 +94,8 @@ class Line:
     def session(self, *, automatic: bool) -> str:
         """The name of the session that would run it. A saved source has its own, if those are `automatic`."""
         options = dict(self.options)
-        if self.misfits or "no-session" in options:
+        # The caller itself writes a file, with its own rights, and so gets a session's result as a typed reply.
+        named = {*options, *(flag[2:].partition("=")[0] for flag in self.flags if flag.startswith("--"))}
+        if self.misfits or "no-session" in named or "save" in named:
             return ""
         return (options.get("session") or "").removeprefix("@") or (self.saved if automatic else "")

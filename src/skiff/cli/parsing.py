@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from skiff.base.errors import UsageError
 from skiff.cli import grammar
+from skiff.commands.capability import SCRIPT
 from skiff.commands.input import FLAGS, SAVED, Input, value_of
 from skiff.commands.registry import BY_NAME, OPTIONS
 
@@ -36,21 +37,23 @@ def check_options(line: Line) -> None:
 
 def command_of(line: Line) -> Capability | None:
     """None if the line names no command."""
+    if line.verb:
+        return BY_NAME[line.verb]
     if line.words and not line.has_tool:
         for name in (line.words[0], " ".join(line.words[:2])):
-            if name in BY_NAME and name != "call" and not name.startswith("-"):
+            if name in BY_NAME and name != SCRIPT and not name.startswith("-"):
                 return BY_NAME[name]
     chosen = list(dict.fromkeys(f"--{name}" for name, _ in line.options if f"--{name}" in BY_NAME))
     if set(chosen) == {"--list", "--search"}:  # a list narrowed by a search is a search
         return BY_NAME["--search"]
     if len(chosen) > 1:
         raise UsageError(f"give {chosen[0]} or {chosen[1]}, not both")
-    return BY_NAME[chosen[0]] if chosen else BY_NAME["call"] if line.has_tool else None
+    return BY_NAME[chosen[0]] if chosen else BY_NAME[SCRIPT] if line.has_tool else None
 
 
 def words_after(line: Line, command: Capability) -> list[str]:
     """The line's words without those that name the command."""
-    if line.has_tool or command.name.startswith("-"):
+    if line.has_tool or line.verb or command.name.startswith("-"):
         return line.words
     return line.words[1:] if line.words[0] == command.name else line.words[2:]
 
@@ -61,9 +64,8 @@ def unknown_command(line: Line) -> UsageError:
     first = line.words[0]
     if group := [name.partition(" ")[2] for name in BY_NAME if name.startswith(f"{first} ")]:
         return UsageError(f"{first} needs one of: {', '.join(group)}")
-    commands = [name for name, each in BY_NAME.items() if not each.hidden and name[0] != "-" and name != "call"]
-    hint = "call a tool as: skiff @NAME TOOL" if first == "call" else _suggestion(first, commands)
-    return UsageError(f"unknown command '{first[:60]}'", hint)
+    commands = [name for name, each in BY_NAME.items() if not each.hidden and name[0] != "-" and name != SCRIPT]
+    return UsageError(f"unknown command '{first[:60]}'", _suggestion(first, commands))
 
 
 def _misfit(line: Line, command: Capability, parameters: dict[str, Parameter]) -> UsageError:
@@ -87,9 +89,10 @@ def input_of(ctx: Context, line: Line, command: Capability) -> Input:
         if (text is None and (name, text) in options) or (name, command.name) == ("list", "--search"):
             continue
         if name not in parameters or parameters[name].positional:
-            what = "a call" if command.name == "call" else command.name
-            raise UsageError(f"--{name} does not apply to {what}", f"see skiff {command.name} --help")
+            raise command.refusal_of(name)
         options.append((name, text))
+    if command.saved_only and not line.saved:
+        raise UsageError(f"{command.name} needs a saved source and a tool", f"usage: skiff {command.name} @NAME TOOL")
     if line.saved and not command.source and command.name != "--session-stop":
         raise UsageError(f"{command.name} takes no source")
     texts = grammar.match(ctx, parameters, options, words_after(line, command))

@@ -108,8 +108,8 @@ def _advice(ctx: Context, hosts: dict[str, list[Preload]], known: list[Preload],
 def measure(ctx: Context, *, explain: bool) -> BenchReport:
     known = preloads.catalog(ctx)
     hosts = preloads.by_host(ctx, known)
-    served = jsonio.dumps(mcp_tools.tool_list()) + mcp_tools.INSTRUCTIONS
-    flat: FlatCost = {"prompt": _tokens(len(encode(prompt.TEXT))), "mcp": _tokens(len(encode(served)))}
+    served = jsonio.dumps(mcp_tools.tool_list(ctx)) + mcp_tools.instructions(ctx)
+    flat: FlatCost = {"prompt": _tokens(len(encode(prompt.text(ctx)))), "mcp": _tokens(len(encode(served)))}
     return {
         "hosts": [{"host": host, **_totals(items, explain)} for host, items in hosts.items()],
         "catalog": _totals(known, explain),

@@ -100,6 +100,9 @@ def as_text(error: SkiffError) -> str:
     return f"error: {error.message}" + (error.hint and f"\nhint: {error.hint}")
 
 
+def as_data(error: SkiffError) -> dict[str, str]:
+    return {"kind": error.kind, "message": error.message} | ({"hint": error.hint} if error.hint else {})
+
+
 def as_json(error: SkiffError) -> str:
-    hint = {"hint": error.hint} if error.hint else {}
-    return jsonio.dumps({"error": {"kind": error.kind, "message": error.message} | hint})
+    return jsonio.dumps({"error": as_data(error)})

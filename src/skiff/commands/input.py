@@ -31,7 +31,7 @@ def value_of(parameter: Parameter, text: str) -> Value:
     label = parameter.value if parameter.positional else f"--{parameter.name}"
     if parameter.choices and text not in parameter.choices:
         raise UsageError(f"{label} takes {', '.join(parameter.choices)}, not '{text[:60]}'")
-    if parameter.type in ("string", "object"):
+    if parameter.type in ("string", "object", "items"):
         return text
     digits = text if parameter.type == "integer" else text.replace(".", "", 1)
     if digits.isascii() and digits.isdigit():

@@ -50,6 +50,8 @@ def invoke(command: Capability, given: Input, ctx: Context) -> Reply:
     """
     ctx.verbose = "verbose" in given
     given.output.check()
+    if not command.source:
+        given.output.check_fields()
     if not ctx.session and _may_belong_in_session(command, given, ctx):
         from skiff.commands.session_routing import in_session
 

@@ -22,8 +22,32 @@ def _spooled(ctx: Context, name: str, part: int) -> Reply:
     return Reply({"part": part, "parts": parts, "text": text}, text=text)
 
 
+def _kept(ctx: Context, given: Input) -> Reply:
+    from io import BytesIO
+
+    from skiff.output import kept, spool
+    from skiff.output.formatting import formatted
+
+    reply, output = kept.load(ctx, given.text("name")), given.output
+    if "part" not in given and (output.is_exact or output.narrows):
+        reply.is_viewed = not output.is_exact
+        return reply
+    chunks, _ = formatted(ctx, reply, output, pretty="pretty" in output)
+    part = given.integer("part") or 1
+    text, parts = spool.part_of(BytesIO(b"".join(chunks)), part)
+    if parts > 1:
+        ctx.note(f"part {part} of {parts}" + ("; --part N, --fields or --select get others" if part == 1 else ""))
+    shown = output.only(("json", "agent"))
+    return Reply({"part": part, "parts": parts, "text": text}, text=text, options=shown)
+
+
 def load(ctx: Context, given: Input) -> Reply:
     name = given.text("name")
+    if name.startswith("r:"):
+        from skiff.output.kept import is_id
+
+        if is_id(name):
+            return _kept(ctx, given)
     if name.startswith("/") or "part" in given:
         return _spooled(ctx, name, given.integer("part") or 1)
     if given.saved or name.startswith("@"):

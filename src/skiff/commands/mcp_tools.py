@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from skiff.base import jsonio
+from skiff.base.context import Context
+from skiff.commands.prompt import sources_line
 from skiff.base.errors import UsageError
 from skiff.base.json_types import JsonObject
 from skiff.base.parameters import Parameter, Value
@@ -13,10 +15,15 @@ from skiff.operations.checking import check
 from skiff.operations.operation import Operation
 from skiff.sources.validation import check_name
 
-INSTRUCTIONS = (
+_INSTRUCTIONS = (
     "This user's skills, MCP servers and APIs are all behind skiff. Before a task, `query` it in a few words. "
-    "`load` a skill and follow it; `call` a tool, with `load` first if its signature is not enough."
+    "`load` a skill and follow it; `read` or `call` a tool, as its hit says. A large result comes as a view with an id."
 )
+_SCHEMAS: dict[str, JsonObject] = {
+    "age": {"type": "number"},
+    "items": {"anyOf": [{"type": "array", "items": {"type": "object"}}, {"type": "string"}]},
+}
+_ROOM_FOR_SOURCES = 120
 _COMMANDS = {each.name.strip("-").replace(" ", "_"): each for each in CAPABILITIES if each.mcp}
 
 
@@ -33,7 +40,7 @@ def _schema(command: Capability) -> JsonObject:
     return {
         "type": "object",
         "properties": {
-            name: {"type": "number" if each.type == "age" else each.type}
+            name: _SCHEMAS.get(each.type, {"type": each.type})
             | ({"enum": list(each.choices)} if each.choices else {})
             for name, each in parameters.items()
         },
@@ -41,15 +48,22 @@ def _schema(command: Capability) -> JsonObject:
     }
 
 
-def tool_list(*, read_only: bool = False) -> list[JsonObject]:
+def instructions(ctx: Context) -> str:
+    return f"{_INSTRUCTIONS} {sources_line(ctx, 400)}".rstrip()
+
+
+def tool_list(ctx: Context, *, read_only: bool = False) -> list[JsonObject]:
+    """Not every host shows a server's instructions, so `query` names the sources too."""
+    more = {"query": sources_line(ctx, _ROOM_FOR_SOURCES)}
     return [
         {
             "name": name,
-            "description": command.mcp and command.mcp.description,
+            "description": f"{command.mcp.description} {more.get(name, '')}".rstrip(),
             "inputSchema": _schema(command),
             "annotations": {"readOnlyHint": read_only or not command.mutates, "openWorldHint": command.connects},
         }
         for name, command in _COMMANDS.items()
+        if command.mcp
     ]
 
 

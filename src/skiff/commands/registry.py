@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from skiff.base.parameters import Parameter, switch, word
-from skiff.commands.capability import SESSION, Capability, McpTool
+from skiff.commands.capability import SCRIPT, SESSION, Capability, McpTool
 from skiff.commands.input import SAVED
 from skiff.hosts.known import IMPORTABLE
 from skiff.output.options import OUTPUT
@@ -20,6 +20,26 @@ _DISCOVERY = (
     Parameter("top", "N", "Show this many tools (--search: 10)", type="integer"),
     _REFRESH,
 )
+_CALLING = (
+    word("tool", "TOOL", "The tool; its own flags follow"),
+    Parameter("args", "JSON", "The arguments as one JSON object; flags beside it win", type="object"),
+    switch("stdin", "Read that object, or a body that is a list, from stdin"),
+    switch("dry-run", "Show the call and send nothing"),
+    switch("paginate", "Get every page of a list"),
+    Parameter("max-pages", "N", "Stop after this many pages", type="integer"),
+    switch("each", "Make one call for each JSON object on a line of stdin"),
+    Parameter("each-of", "ITEMS", "The objects, or a kept result's id and a selection", type="items", hidden=True),
+    Parameter("jobs", "N", "Make this many of those calls at once (8 reads, or 1 write)", type="integer"),
+    Parameter("until", "JMESPATH", "Repeat a read until this is true of its result"),
+    _REFRESH,
+)
+_FILES = (
+    Parameter("from-file", "PARAM=PATH", "Take a value from a file or -: its text, or its JSON", repeats=True),
+    Parameter("base64", "PARAM=PATH", "Take a value from a file or -: its bytes in base64", repeats=True),
+    Parameter("save", "FILE", "Write the result's own bytes to this file", suggests="files"),
+)
+_TRIMMING = {"fields": "fields", "select": "select", "head": "head"}
+_OVER_MCP = {"source": SAVED, "name": "tool", "arguments": "args", **_TRIMMING, "each": "each-of"}
 
 
 def _chosen_by(
@@ -40,25 +60,49 @@ CAPABILITIES = (
         Parameter("source", "NAME", "Only this saved source's tools", suggests="sources"),
         READ_ONLY,
         mcp=McpTool(
-            "Find skills and tools for a task. Tool hits read `@source name (params)`.",
+            "Find skills and tools for a task. A tool's hit is `read|call @source name (params)`.",
             {"text": "text", "top": "top", "kind": "kind", "source": "source"},
         ),
     ),
     Capability(
         "load",
-        "Read a skill, or a tool's full signature",
+        "Read a skill, a source, its tools' parameters, or a kept result",
         "load:load",
-        word("name", "NAME", "A skill, or @NAME of a saved source", suggests="skills"),
+        word("name", "NAME", "A skill, SKILL/FILE, @NAME of a saved source, or a result's id", suggests="skills"),
         word("tool", "TOOL", "That source's tools", required=False, repeats=True, suggests="tools"),
         Parameter("section", "HEADING", "Only this part of a skill"),
-        Parameter("part", "N", "Read a spooled result, whose path is NAME, in parts", type="integer"),
+        Parameter("part", "N", "Read a kept or spooled result in parts", type="integer"),
         READ_ONLY,
         _DETAIL,
         mcp=McpTool(
-            "Read a skill, a tool's parameters (give source), or a spooled result (name is its path).",
-            {"name": "name", "source": SAVED, "section": "section", "part": "part"},
+            "Read a skill, SKILL/FILE, @source, tools' parameters (give source), or a result's id, with no new call.",
+            {"name": "name", "source": SAVED, "section": "section", "part": "part", **_TRIMMING},
             parts=2,  # so that a part with its note, or a long skill, is not itself spooled
         ),
+    ),
+    Capability(
+        "read",
+        "Run a tool that changes nothing, and print a view of its result",
+        "call:read",
+        *_CALLING,
+        connects=True,
+        saved_only=True,
+        mcp=McpTool(
+            "Run a `read` hit. fields ('id user{login}') and select (JMESPath, with count_by(@,&k)) trim the result. "
+            "until: repeat until this JMESPath holds. each: one call per object, or 'RESULT_ID JMESPATH' giving them.",
+            _OVER_MCP | {"paginate": "paginate", "until": "until"},
+        ),
+    ),
+    Capability(
+        "call",
+        "Run any tool, and print a view of its result",
+        "call:call",
+        *_CALLING,
+        *_FILES,
+        connects=True,
+        saved_only=True,
+        mutates=True,
+        mcp=McpTool("Run a `call` hit, which may change things. Options as for read.", _OVER_MCP),
     ),
     Capability(
         "list",
@@ -73,33 +117,7 @@ CAPABILITIES = (
         switch("force", "Read every skill, changed or not"),
         switch("sources", "Also fetch each saved source's catalog"),
     ),
-    Capability(
-        "call",
-        "Call a tool",
-        "call:call",
-        word("tool", "TOOL", "The tool; its own flags follow"),
-        Parameter(
-            "args", "JSON", "The arguments as one JSON object; flags beside it win", type="object", after_tool=True
-        ),
-        switch("stdin", "Read that object from stdin", after_tool=True),
-        switch("dry-run", "Show the call and send nothing", after_tool=True),
-        switch("paginate", "Get every page of a list"),
-        Parameter("max-pages", "N", "Stop after this many pages", type="integer"),
-        _REFRESH,
-        connects=True,
-        mutates=True,
-        mcp=McpTool(
-            "Call a tool. select (JMESPath) and head trim the result; fields is a GraphQL selection.",
-            {
-                "source": SAVED,
-                "name": "tool",
-                "arguments": "args",
-                "select": "select",
-                "fields": "fields",
-                "head": "head",
-            },
-        ),
-    ),
+    Capability(SCRIPT, "Call a tool from a script, and print its exact result", "call:script", *_CALLING, *_FILES, connects=True, mutates=True),
     _chosen_by("list", "", "List a source's tools", "discovery:listing", *_DISCOVERY, source=True),
     _chosen_by("search", "TEXT", "Find tools in a source", "discovery:listing", *_DISCOVERY, source=True),
     _chosen_by(
@@ -212,7 +230,7 @@ CAPABILITIES = (
     ),
     Capability(
         "mcp",
-        "Serve query, load and call over MCP on stdio",
+        "Serve query, load, read and call over MCP on stdio",
         "skiff.mcp_server.server:serve",
         word("name", "@NAME", "Serve this source's operations as tools instead", required=False, suggests="sources"),
         READ_ONLY,
@@ -241,6 +259,6 @@ CAPABILITIES = (
 )
 
 BY_NAME = {capability.name: capability for capability in CAPABILITIES}
-_OWN = [each for command in (*CAPABILITIES, BY_NAME["call"]) for each in command.own if not each.positional]
+_OWN = [each for command in (*CAPABILITIES, BY_NAME[SCRIPT]) for each in command.own if not (each.positional or each.hidden)]
 # Commands that share an option's name agree on whether it takes a value. The record here is a call's, if it has one.
 OPTIONS = {parameter.name: parameter for parameter in (*_OWN, *SOURCE, SESSION, *OUTPUT)}

@@ -20,7 +20,7 @@ from skiff.sources.source import Source
 if TYPE_CHECKING:
     from skiff.base.context import SessionStart
 
-_SHOWING = ("--dry-run", "--help", "-h")
+_LOCAL = ("dry-run", "help", "no-session")
 _TAKEN = r"(?i)is locked|(set|acquire|obtain|get)( \w+)? lock|conflicting lock|already (in use|running)|eaddrinuse"
 
 
@@ -29,18 +29,18 @@ def own_session(source: Source) -> SessionStart:
     return {"name": source.name, "saved": source.name, "source": source.label, "idle": idle, "starter": None}
 
 
-def _sends_nothing(ctx: Context, source: Source, given: Input) -> bool:
+def _stays_here(ctx: Context, source: Source, given: Input) -> bool:
     """After a tool's name, `--dry-run` may be skiff's option, the tool's own, or a value."""
-    if not any(word in _SHOWING for word in given.texts(FLAGS)):
+    if not any(word == "-h" or word[2:] in _LOCAL for word in given.texts(FLAGS)):
         return False
     from skiff.operations.binding import Flags
     from skiff.sources.catalog_access import CatalogAccess
 
     try:
-        options = Flags(CatalogAccess(ctx, source).find(given.text("tool")), given.texts(FLAGS), OPTIONS).options
+        flags = Flags(CatalogAccess(ctx, source).find(given.text("tool")), given.texts(FLAGS), OPTIONS)
     except UsageError:
         return False
-    return "dry-run" in options or "help" in options
+    return any(map(flags.has_option, _LOCAL))
 
 
 def _make_ready(ctx: Context, source: Source) -> str:
@@ -63,7 +63,7 @@ def in_session(command: Capability, given: Input, ctx: Context) -> Reply | None:
         return calls.call(ctx, given.text("session").removeprefix("@"), command.name, given)
     source = chosen_source(ctx, given)
     ctx.deadline.set(source.timeout)
-    if "no-session" in source.settings or _sends_nothing(ctx, source, given):
+    if "no-session" in source.settings or _stays_here(ctx, source, given):
         return None
     if reply := calls.call(ctx, source.name, command.name, given):
         return reply

@@ -18,6 +18,7 @@ class HostCaller:
     def __init__(self, on_progress: OnProgress | None = None) -> None:
         self.notes: list[str] = []
         self.attached: dict[str, str] = {}  # each path's media type
+        self.unfinished = ""
         self.has_left = False
         self._on_progress = on_progress
 
@@ -30,6 +31,9 @@ class HostCaller:
 
     def attach(self, path: str, media_type: str) -> None:
         self.attached[path] = media_type
+
+    def checkpoint(self, message: str) -> None:
+        self.unfinished = message
 
     def read_stdin(self) -> bytes:
         raise errors.UsageError("there is no stdin here")

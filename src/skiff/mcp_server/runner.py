@@ -22,7 +22,7 @@ from skiff.commands.capability import Capability
 from skiff.commands.input import Input
 from skiff.commands.invoke import invoke
 from skiff.mcp_server.caller import HostCaller
-from skiff.output import spool
+from skiff.output.options import PART_BYTES
 from skiff.output.rendering import render
 from skiff.output.reply import Reply
 
@@ -53,7 +53,7 @@ def _structured(reply: Reply) -> JsonObject | None:
     structured = (reply.envelope or {}).get("structuredContent")
     if not isinstance(structured, dict) or jsonio.marked(structured) != structured:
         return None
-    return structured if len(jsonio.dumps(structured)) <= spool.PART_BYTES else None
+    return structured if len(jsonio.dumps(structured)) <= PART_BYTES else None
 
 
 class Runner:
@@ -95,7 +95,7 @@ class Runner:
     ) -> types.CallToolResult:
         """What a terminal would show, as one text: the result, then the notes, then the error."""
         loop = asyncio.get_running_loop()
-        limit = spool.PART_BYTES * (command.mcp.parts if command.mcp else 1)
+        limit = PART_BYTES * (command.mcp.parts if command.mcp else 1)
         given = self._restricted(command, given) | {"max-bytes": limit}
         printed, structured, errors = bytearray(), None, []
 
@@ -119,7 +119,7 @@ class Runner:
             await self.in_thread(work, caller)
         except SkiffError as error:
             errors.append(failures.as_text(error))
-        parts = [printed.decode("utf-8", "replace").removesuffix("\n"), *caller.notes, *errors]
+        parts = [printed.decode("utf-8", "replace").removesuffix("\n"), *caller.notes, caller.unfinished, *errors]
         content = [types.TextContent(text="\n".join(filter(None, parts))), *_attachments(caller)]
         if structured is None:
             return types.CallToolResult(content=content, is_error=bool(errors))

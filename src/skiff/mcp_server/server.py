@@ -1,4 +1,4 @@
-"""Serving over MCP: three tools and the skills as resources, or one source's operations."""
+"""Serving over MCP: four tools and the skills as resources, or one source's operations."""
 
 from __future__ import annotations
 
@@ -13,8 +13,9 @@ from mcp.server.stdio import stdio_server
 import skiff
 from skiff.base.context import Context
 from skiff.base.errors import NotFoundError, SkiffError
+from skiff.commands.capability import SCRIPT
 from skiff.commands.input import SAVED, Input
-from skiff.commands.mcp_tools import INSTRUCTIONS, command_for, tool_list
+from skiff.commands.mcp_tools import command_for, instructions, tool_list
 from skiff.commands.registry import BY_NAME
 from skiff.mcp_server.direct import DirectTool, direct_tools
 from skiff.mcp_server.pipes import Output, input_lines
@@ -33,9 +34,9 @@ def _refusal(error: SkiffError) -> MCPError:
     return MCPError(code, error.message + (error.hint and f"; {error.hint}"))
 
 
-def _gateway(runner: Runner, read_only: bool) -> Server[object]:
+def _gateway(ctx: Context, runner: Runner, read_only: bool) -> Server[object]:
     async def list_tools(_: object, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult.model_validate({"tools": tool_list(read_only=read_only)})
+        return types.ListToolsResult.model_validate({"tools": tool_list(ctx, read_only=read_only)})
 
     async def call_tool(
         request: ServerRequestContext[object], params: types.CallToolRequestParams
@@ -83,7 +84,7 @@ def _gateway(runner: Runner, read_only: bool) -> Server[object]:
     return Server(
         "skiff",
         version=skiff.__version__,
-        instructions=INSTRUCTIONS,
+        instructions=instructions(ctx),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_resources=list_skills,
@@ -116,10 +117,11 @@ def _one_source(runner: Runner, source: str) -> Server[object]:
                 raise NotFoundError(f"there is no tool named {params.name[:80]}", did_you_mean(params.name, tools))
             tool = tools[params.name]
             arguments = tool.arguments(params.arguments or {})
-            command, given = command_for(
+            _, given = command_for(
                 "call", {"source": source, "name": tool.operation_name, "arguments": arguments}
             )
-            return await runner.result(command, given, request.session.report_progress, with_structured=True)
+            # These tools stand in for a server's own, and no `load` is there to follow a view.
+            return await runner.result(BY_NAME[SCRIPT], given, request.session.report_progress, with_structured=True)
         except SkiffError as error:
             return failure(error)
 
@@ -130,7 +132,7 @@ def build(ctx: Context, given: Input) -> Server[object]:
     runner = Runner(ctx, read_only="read-only" in given)
     if "name" in given:
         return _one_source(runner, saved_source(ctx, given.text("name")).name)
-    return _gateway(runner, "read-only" in given)
+    return _gateway(ctx, runner, "read-only" in given)
 
 
 def serve(ctx: Context, given: Input) -> Reply:

@@ -149,14 +149,41 @@ class Flags:
     def __init__(self, operation: Operation, words: list[str], skiff_options: Mapping[str, Parameter]) -> None:
         self.operation = operation
         self.values: dict[Path, Json] = {}
-        self.options: dict[str, str | bool] = {}
-        self._skiff_options = skiff_options
-        # Those that also work here, and whether each takes a value.
-        self._trailing = {name: bool(each.value) for name, each in skiff_options.items() if each.after_tool}
-        self._trailing["help"] = False
+        self.options: list[tuple[str, str | None]] = []  # a switch has None
+        self._takes_value = {name: bool(each.value) for name, each in skiff_options.items()} | {"help": False}
         self._words = words[::-1]
         while self._words:
             self._read(self._words.pop())
+
+    def has_option(self, name: str) -> bool:
+        return any(name == option for option, _ in self.options)
+
+    def takes_upload(self, flag: str) -> bool:
+        """Whether the parameter's value is a file's path already."""
+        return any(plain.get("format") == "binary" for plain in alternatives(self.operation, self._known(flag)[1]))
+
+    def give(self, flag: str, text: str, *, is_text: bool = False) -> None:
+        """A value that was not on the command line. Unless it `is_text`, it is read as a flag's would be."""
+        path, schema = self._known(flag)
+        kinds = _kinds(self.operation, schema)
+        if is_text:
+            value = text
+        elif kinds & {"object", "array"} and not kinds & {"string", "any"}:
+            value = parse_json(text, f"the file for {flag}")
+        else:
+            value = convert(self.operation, schema, text if kinds & {"string", "any"} else text.strip(), flag)
+        self._set(path, schema, value)
+
+    def _known(self, flag: str) -> tuple[Path, Json]:
+        if found := _locate(self.operation, self.operation.schema, flag):
+            return found
+        raise self._unknown(flag, "")
+
+    def _unknown(self, flag: str, prefix: str) -> UsageError:
+        properties, _ = fields(self.operation, self.operation.schema)
+        parent = flag.partition(".")[0]
+        nested = [f"{parent}.{name}" for name in fields(self.operation, properties.get(parent))[0]]
+        return unknown_argument(flag, nested or list(properties), prefix)
 
     def _read(self, word: str) -> None:
         word = "--help" if word == "-h" else word
@@ -171,19 +198,12 @@ class Flags:
             if equals or "boolean" not in _kinds(self.operation, found[1]):
                 raise UsageError(f"--{flag} is only for a boolean, and takes no value")
             self._set(*found, False)
-        elif flag in self._trailing:
-            if self._trailing[flag] and flag in self.options:
-                raise UsageError(f"--{flag} is given twice")
-            if equals and not self._trailing[flag]:
+        elif flag in self._takes_value:
+            if equals and not self._takes_value[flag]:
                 raise UsageError(f"--{flag} takes no value")
-            self.options[flag] = self._text(flag, given) if self._trailing[flag] else True
-        elif flag in self._skiff_options:
-            raise UsageError(f"--{flag} is an option of skiff's: move it before the tool's name")
+            self.options.append((flag, self._text(flag, given) if self._takes_value[flag] else None))
         else:
-            properties, _ = fields(self.operation, schema)
-            parent = flag.partition(".")[0]
-            nested = [f"{parent}.{name}" for name in fields(self.operation, properties.get(parent))[0]]
-            raise unknown_argument(flag, nested or list(properties), "--")
+            raise self._unknown(flag, "--")
 
     def _text(self, flag: str, given: str | None) -> str:
         if given is not None:
@@ -193,7 +213,7 @@ class Flags:
         if following and following.startswith("--"):
             name = following[2:].partition("=")[0]
             spellings = {name, name.removeprefix("no-")}
-            if name in self._trailing or any(_locate(self.operation, self.operation.schema, one) for one in spellings):
+            if name in self._takes_value or any(_locate(self.operation, self.operation.schema, one) for one in spellings):
                 raise UsageError(f"--{flag} needs a value; to pass '--{name}' itself, write --{flag}=--{name}")
         if following is None:
             raise UsageError(f"--{flag} needs a value")
@@ -214,18 +234,26 @@ class Flags:
             value = earlier + later
         self.values[path] = value
 
-    def arguments(self, base: Json) -> JsonObject:
-        """The checked arguments: the JSON object `base`, with the flags' values over it."""
-        if not isinstance(base, dict):
-            raise UsageError(f"the arguments must be one JSON object, not {one_line(jsonio.dumps(base), 60)}")
+    def _named(self, given: Json) -> JsonObject:
+        """An object of arguments, under their parameters' own names."""
+        if not isinstance(given, dict):
+            raise UsageError(f"the arguments must be one JSON object, not {one_line(jsonio.dumps(given), 60)}")
         properties, _ = fields(self.operation, self.operation.schema)
         arguments: JsonObject = {}
-        for given, value in base.items():
-            name = _one_spelling(given, properties) or given
+        for spelling, value in given.items():
+            name = _one_spelling(spelling, properties) or spelling
             if name in arguments:
                 raise UsageError(f"{name} is given twice")
             arguments[name] = value
-        arguments = self.operation.filled | arguments
+        return arguments
+
+    def arguments(self, base: Json, item: JsonObject | None = None) -> JsonObject:
+        """The checked arguments: the JSON object `base`, with the flags' values over it, and one `--each` item."""
+        arguments, own = self._named(base), self._named(item or {})
+        # Either choice between the two could send a batch of writes to the wrong place.
+        if both := [name for name in own if name in arguments or (name,) in self.values]:
+            raise UsageError(f"{both[0]} is given both in the item and for all items")
+        arguments = self.operation.filled | arguments | own
         for path in sorted(self.values, key=len):
             holder = arguments
             for depth, step in enumerate(path[:-1], 1):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from skiff.base.parameters import Parameter, Values
 
 AGENT_BYTES = 64 * 1024
+PART_BYTES = 30_000  # about the 10,000 tokens at which hosts begin to warn
 
 
 class OutputOption(Parameter):
@@ -15,25 +16,25 @@ class OutputOption(Parameter):
         help: str,
         *,
         type: str = "string",
-        after_tool: bool = False,
         uses_data: bool = False,
         excludes: tuple[str, ...] = (),
     ) -> None:
-        super().__init__(name, value, help, type=type, after_tool=after_tool)
+        super().__init__(name, value, help, type=type)
         self.uses_data = uses_data  # it prints from the result's JSON value rather than from its text
         self.excludes = excludes  # the options that cannot stand beside it
 
 
 OUTPUT = (
-    OutputOption("json", "", "Print exactly one JSON value", after_tool=True, uses_data=True, excludes=("toon",)),
+    OutputOption("json", "", "Print exactly one JSON value", uses_data=True, excludes=("toon",)),
     OutputOption(
-        "agent", "", "JSON, less detail in lists, and spool what is over 64 KiB (or SKIFF_AGENT=1)", after_tool=True
+        "agent", "", "JSON, less detail in lists, and spool what is over 64 KiB (or SKIFF_AGENT=1)"
     ),
     OutputOption("envelope", "", "Print a call's wire result", uses_data=True),
     OutputOption("full", "", "The same as --envelope", uses_data=True),
     OutputOption("fields", "FIELDS", "Keep only these fields, as in 'id title user{login}'", uses_data=True),
     OutputOption("select", "JMESPATH", "Print this part of the result", uses_data=True),
     OutputOption("head", "N", "Keep the first N items or lines", type="integer"),
+    OutputOption("lines", "", "Print a list one item a line, with strings bare", uses_data=True, excludes=("json", "toon", "raw")),
     OutputOption("toon", "", "Print TOON, which is shorter than JSON for tables", uses_data=True),
     OutputOption("pretty", "", "Indent JSON"),
     OutputOption(
@@ -43,6 +44,7 @@ OUTPUT = (
     OutputOption("inline", "", "Never spool"),
     OutputOption("verbose", "", "Say on stderr what is being done"),
 )
+NARROWING = ("fields", "select", "head")
 BY_NAME = {option.name: option for option in OUTPUT}
 
 
@@ -64,6 +66,13 @@ class OutputOptions(Values):
 
             compile_selection(self.text("select"))
 
+    def check_fields(self) -> None:
+        """Apart from `check`, since a source that selects fields itself has a wider syntax."""
+        if "fields" in self:
+            from skiff.output.projecting import check_fields
+
+            check_fields(self.text("fields"))
+
     @property
     def wants_data(self) -> bool:
         """Whether the output is made from a command's JSON value rather than from its text."""
@@ -75,7 +84,16 @@ class OutputOptions(Values):
 
     @property
     def as_json(self) -> bool:
-        return "json" in self or ("agent" in self and "toon" not in self)
+        return "json" in self or ("agent" in self and "toon" not in self and "lines" not in self)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether they ask for a form that a program reads, which is never a view."""
+        return bool(self.only(("json", "agent", "lines", "raw", "toon", "inline", "envelope", "full")))
+
+    @property
+    def narrows(self) -> bool:
+        return bool(self.only(NARROWING))
 
     @property
     def spool_limit(self) -> int | None:

@@ -27,22 +27,24 @@ class UnsavedError(SkiffError):
         self.chunks = chunks
 
 
-def _folders(ctx: Context) -> tuple[str, str]:
+def folders(ctx: Context) -> tuple[str, str]:
     return f"{ctx.cache_dir}/spool", f"{places.runtime_dir(ctx.env)}/spool"
 
 
 def is_spool(ctx: Context, folder: str) -> bool:
-    cached, spare = _folders(ctx)
+    cached, spare = folders(ctx)
     # The runtime folder may be in /tmp, where anyone could have made it first.
     return folder == cached or (folder == spare and is_private(os.path.dirname(spare)))
 
 
-def _unnamed(ctx: Context, folder: str) -> FileIO:
+def _unnamed(ctx: Context, folder: str, prunes: bool) -> FileIO:
     """A file without a name, so that nothing is left however the process ends."""
     files.private_folder(os.path.dirname(folder))
     if not is_spool(ctx, folder):
         raise PermissionError(0, "it is not private")
-    files.prune(files.private_folder(folder), seconds=_KEPT_SECONDS, size=KEPT_BYTES)
+    files.private_folder(folder)
+    if prunes:
+        files.prune(folder, seconds=_KEPT_SECONDS, size=KEPT_BYTES)
     try:
         descriptor = os.open(folder, os.O_RDWR | getattr(os, "O_TMPFILE", 0), 0o600)
     except OSError:  # only Linux has these, and not on every file system
@@ -57,26 +59,33 @@ def _read_back(file: FileIO, size: int) -> Iterator[bytes]:
         yield os.pread(file.fileno(), min(MEGABYTE, size - start), start)
 
 
-def _name(file: FileIO, size: int, path: str) -> None:
+def _name(file: FileIO, size: int, path: str) -> bool:
+    """False if the name is taken."""
     try:
         # Given a descriptor, Python calls linkat, which alone follows this link.
         os.link(f"/proc/self/fd/{file.fileno()}", path, src_dir_fd=file.fileno())
     except OSError:
+        try:
+            os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
+        except FileExistsError:
+            return False
         files.write_atomically(path, _read_back(file, size), durable=False)
+    return True
 
 
-def save(ctx: Context, chunks: Iterable[bytes], extension: str) -> str:
+def save(ctx: Context, chunks: Iterable[bytes], extension: str, *, digits: int = 12, prunes: bool = True) -> str:
     """The new file's path. `chunks` are read only once, so what a full disk has taken is read back for the next."""
     rest, reasons = iter(chunks), []
-    for folder in _folders(ctx):
+    for folder in folders(ctx):
         file, size, unwritten = None, 0, b""
         try:
-            file = ctx.resources.get(object(), partial(_unnamed, ctx, folder))  # closed with the command at the latest
+            file = ctx.resources.get(object(), partial(_unnamed, ctx, folder, prunes))  # closed with the command
             for unwritten in rest:
                 write_all(file.fileno(), unwritten)
                 size += len(unwritten)
             unwritten = b""
-            _name(file, size, path := f"{folder}/{os.urandom(6).hex()}{extension}")
+            while not _name(file, size, path := f"{folder}/{os.urandom(digits // 2).hex()}{extension}"):
+                pass
             file.close()
             return path
         except OSError as error:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from skiff.base import jsonio
 from skiff.base.errors import LimitError, SkiffError
 from skiff.base.text import encode, printable
-from skiff.output.options import AGENT_BYTES
-from skiff.output.reply import Blob, Reply, Stream, Text, UnfitError
+from skiff.output.formatting import formatted, own_bytes
+from skiff.output.options import AGENT_BYTES, PART_BYTES
+from skiff.output.reply import Blob, Reply, Stream, Text, UnfitError, report
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,78 +18,19 @@ if TYPE_CHECKING:
     from skiff.output.options import OutputOptions
 
 
-def _dumps(ctx: Context, value: Json, pretty: bool) -> list[bytes]:
-    try:
-        return [encode(jsonio.dumps(value, pretty=pretty, finite=True))]
-    except (TypeError, ValueError):  # most results are pure JSON, and not worth a walk to find out
-        from skiff.output import values
-
-        return values.dumps(ctx, value, pretty)
-
-
-def _lines(ctx: Context, parts: list[str | Blob]) -> str:
-    from skiff.output import values
-
-    return "\n".join(values.binary_text(values.plain(ctx, part)) if isinstance(part, Blob) else part for part in parts)
-
-
-def _raw(ctx: Context, reply: Reply) -> list[bytes] | None:
-    shown = reply.content if reply.text is None else reply.text
-    if isinstance(shown, Text):
-        return [shown.utf8()]
-    if isinstance(shown, Blob | str):
-        shown = [shown]
-    elif reply.text is None:
-        return None
-    blobs = [part.data for part in shown if isinstance(part, Blob)]
-    return blobs or [encode("\n".join(part for part in shown if isinstance(part, str)))]
-
-
-def _formatted(ctx: Context, reply: Reply, options: OutputOptions) -> tuple[list[bytes], bool]:
-    """The result's bytes, without the last newline, and whether they are JSON."""
-    as_json = options.as_json
-    pretty = "pretty" in options or ctx.caller.terminal
-    value = reply.content
-    if options.wants_envelope and reply.envelope is not None:
-        value = reply.envelope
-    elif not options.wants_data and reply.text is not None:
-        value = Text(reply.text if isinstance(reply.text, str) else _lines(ctx, reply.text))
-    elif not options.wants_data and isinstance(value, Blob):
-        value = _lines(ctx, [value])
-
-    if options.only(("fields", "select", "head", "toon")):
-        from skiff.output.narrowing import narrowed
-
-        value = narrowed(ctx, value, options, str)
-    if isinstance(value, Text):
-        if not (as_json or value.declared_json or "pretty" in options):
-            return [value.utf8()], False
-        if pretty and value.is_container():
-            from skiff.output import values
-
-            value = values.plain(ctx, value)
-        else:
-            from skiff.output.compact import compact_json
-
-            if pieces := compact_json(value.utf8()):
-                return pieces, True
-            from skiff.output import values
-
-            value = values.as_string(value) if as_json else value.string()
-    if isinstance(value, str) and not as_json:
-        return [encode(value)], False
-    return _dumps(ctx, value, pretty), True
-
-
 def _unfit(ctx: Context, reply: Reply, options: OutputOptions, cause: Exception) -> list[bytes]:
     """Fail with the result saved as it came, or else printed, so that the call need not be made again."""
-    from skiff.output import private_files, values
+    from skiff.output import kept, private_files, values
 
     error: SkiffError = LimitError("the command ran, but its result is nested too deeply for these output options")
     if isinstance(cause, UnfitError):
-        error = SkiffError(f"the command ran, but {cause.message}")
+        error = SkiffError(cause.message if reply.kept else f"the command ran, but {cause.message}", cause.hint)
     if reply.error:
         error.message = f"{reply.error.message}; {error.message}"
+    if not options.wants_envelope and (words := kept.keep(ctx, reply)):
+        error.hint = "; ".join(filter(None, [error.hint, f"select again, with no new call, from {words}"]))
+        if reply.is_viewed:
+            raise error from None
     value = reply.envelope if options.wants_envelope and reply.envelope is not None else reply.content
     try:
         chunks = [value.utf8()] if isinstance(value, Text) else values.dumps(ctx, value, False)
@@ -97,7 +39,8 @@ def _unfit(ctx: Context, reply: Reply, options: OutputOptions, cause: Exception)
             raise error from None
         chunks = [reply.content.utf8()]
     try:
-        error.hint = f"the result is in {private_files.save(ctx, chunks, '.json')}"
+        where = f"the result is in {private_files.save(ctx, chunks, '.json')}"
+        error.hint = "; ".join(filter(None, [error.hint, where]))
     except private_files.UnsavedError:
         error.hint = "the result could not be saved, so it is printed whole"
         reply.error = error
@@ -128,18 +71,46 @@ def _rendered(ctx: Context, reply: Reply, options: OutputOptions) -> Iterable[by
         from skiff.output import values
 
         reply.content = values.binary(ctx, streaming.download(ctx, stream, renews=not limit), stream.media_type)
-        reply.text = values.binary_text(reply.content)
+        reply.text, reply.was_downloaded = values.binary_text(reply.content), True
         if isinstance(reply.envelope, dict):
             reply.envelope = {key: reply.content if inner is stream else inner for key, inner in reply.envelope.items()}
-    if "raw" in options and not options.wants_data and (raw := _raw(ctx, reply)) is not None:
+    if "raw" in options and not options.wants_data and (raw := own_bytes(reply)) is not None:
         return raw
     try:
-        chunks, is_json = _formatted(ctx, reply, options)
+        if reply.is_viewed:
+            from skiff.output.for_reading import for_reading
+
+            chunks, is_json = for_reading(ctx, reply, options), False
+            limit = limit if limit and limit < PART_BYTES else None  # a view is small already
+        else:
+            pretty = "pretty" in options or (ctx.caller.terminal and not reply.destination)
+            chunks, is_json = formatted(ctx, reply, options, pretty=pretty)
     except (UnfitError, RecursionError) as cause:
         return _unfit(ctx, reply, options, cause)
-    if chunks[-1][-1:] not in (b"", b"\n"):
+    if chunks[-1][-1:] not in (b"", b"\n") and (is_json or not reply.destination):
         chunks.append(b"\n")
     return _within_limit(ctx, chunks, limit, is_json)
+
+
+def _saved(ctx: Context, reply: Reply, options: OutputOptions) -> Iterable[bytes]:
+    """Write the result to its destination, and say so. What is only a part of a result replaces no file."""
+    from skiff.output import saving
+
+    path, is_viewed = reply.destination, reply.is_viewed
+    if not reply.error:
+        exact = options.without("agent", "max-bytes")
+        reply.is_viewed = False
+        chunks = _rendered(ctx, reply, exact if exact.wants_data or exact.narrows else exact | {"raw": True})
+        try:
+            if not reply.error:
+                size = saving.save(path, chunks)
+                done = report({"path": path, "bytes": size}, f"saved {size} bytes in {path}")
+                return _rendered(ctx, done, options.only(("json", "agent")))
+        except OSError as error:
+            reply.error = SkiffError(f"the command ran, but {path} cannot be written: {error.strerror}")
+    reply.error.message += f"; {path} is unchanged"
+    reply.destination, reply.is_viewed = "", is_viewed
+    return [] if isinstance(reply.content, Stream) else _rendered(ctx, reply, options)
 
 
 def render(ctx: Context, reply: Reply, options: OutputOptions) -> Iterable[bytes]:
@@ -147,7 +118,7 @@ def render(ctx: Context, reply: Reply, options: OutputOptions) -> Iterable[bytes
     options = options if reply.options is None else reply.options
     if reply.error and reply.content is None and not (options.wants_envelope and reply.envelope is not None):
         return []
-    chunks = _rendered(ctx, reply, options)
+    chunks = (_saved if reply.destination else _rendered)(ctx, reply, options)
     if not ctx.caller.terminal:
         return chunks
     import codecs

@@ -73,6 +73,16 @@ class Reply:
         self.text = text  # for text output, where it differs from `content`
         self.error = error  # reported once the content is printed
         self.options = options  # to print it with, where they are not the ones that the command was given
+        self.data: Json = None  # its JSON value, where `content` is the text that stands for that
+        self.is_viewed = False  # a model reads it, so a large one is cut
+        self.is_selection = False  # its source has kept only the fields that were asked for
+        self.was_downloaded = False  # its content was binary, and is now a file
+        self.destination = ""  # the file that it goes to instead
+        self.kept = ""  # its id, once it is kept
+
+
+class Batch(Reply):
+    """The outcomes of several calls: `{ok, result}` or `{ok, error}`. The options that narrow apply to each result."""
 
 
 def report(data: object, text: str, error: SkiffError | None = None) -> Reply:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from typing import BinaryIO
 
 from skiff.base import jsonio
 from skiff.base.context import Context
@@ -12,9 +13,9 @@ from skiff.base.http.headers import essence
 from skiff.base.json_types import Json, JsonObject
 from skiff.base.limits import MEGABYTE
 from skiff.base.text import count, encode, one_line, printable
+from skiff.output.options import PART_BYTES
 from skiff.output.private_files import is_spool, save
 
-PART_BYTES = 30_000  # about the 10,000 tokens at which hosts begin to warn
 _SHAPE_LENGTH = 500
 _PREVIEW_LENGTH = 200
 _SAMPLE_BYTES = MEGABYTE
@@ -36,22 +37,26 @@ def spooled_path(ctx: Context, name: str) -> str | None:
     return name if is_spool(ctx, directory) and filename[:1].isalnum() else None
 
 
-def read_part(path: str, part: int) -> tuple[str, int]:
-    """One part of a spooled text, cut between characters, and how many parts there are."""
-    try:
-        with open(path, "rb") as file:
-            parts = max(1, -(-os.fstat(file.fileno()).st_size // PART_BYTES))
-            file.seek(min(part - 1, parts) * PART_BYTES)
-            data = file.read(PART_BYTES + 3)
-    except FileNotFoundError:
-        raise NotFoundError(f"{path} is no longer in the spool", "make the call again") from None
+def part_of(file: BinaryIO, part: int) -> tuple[str, int]:
+    """One part of a text, cut between characters, and how many parts there are."""
+    parts = max(1, -(-file.seek(0, os.SEEK_END) // PART_BYTES))
     if part > parts:
         raise UsageError(f"the result has {count(parts, 'part')}")
+    file.seek((part - 1) * PART_BYTES)
+    data = file.read(PART_BYTES + 3)
 
     def boundary(at: int) -> int:
         return boundary(at + 1) if b"\x80" <= data[at : at + 1] < b"\xc0" else at
 
     return data[boundary(0) : boundary(PART_BYTES)].decode("utf-8", "replace"), parts
+
+
+def read_part(path: str, part: int) -> tuple[str, int]:
+    try:
+        with open(path, "rb") as file:
+            return part_of(file, part)
+    except FileNotFoundError:
+        raise NotFoundError(f"{path} is no longer in the spool", "make the call again") from None
 
 
 def _shape(value: Json, depth: int) -> str:

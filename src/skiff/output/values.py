@@ -78,3 +78,7 @@ def dumps(ctx: Context, value: Json, pretty: bool) -> list[bytes]:
     for between, pieces in zip(text.split(f'"{mark}"'), [*held, []], strict=True):
         chunks += [encode(between), *pieces]
     return list(filter(None, chunks))
+
+
+def lines(ctx: Context, parts: list[str | Blob]) -> str:
+    return "\n".join(binary_text(plain(ctx, part)) if isinstance(part, Blob) else part for part in parts)

@@ -55,6 +55,9 @@ class SocketCaller:
             raise getattr(errors, name)(message, hint)
         return answer
 
+    def checkpoint(self, message: str) -> None:
+        self._question("checkpoint", message)
+
     def read_stdin(self) -> bytes:
         return bytes(marshal.loads(self._question("read_stdin")))
 

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 # A caller sends a LINE to be run and printed, or a typed CALL. The session says ACCEPTED (with what to print should it
-# die), and the caller sends ANSWER. Nothing runs before that, so a caller that gives up earlier can safely run it itself.
+# die), and the caller sends ANSWER. Nothing runs before that, so a caller that gives up earlier can run it itself.
 # Then come EVENTs for the caller, QUESTIONs that each get an ANSWER or a REFUSAL, and LIMITs, which are the seconds
 # that the command has left. A line ends in OUT, ERR and EXIT; a call in a REPLY, with OUT and EXIT for its stream.
 LINE, CALL, ACCEPTED, EVENT, QUESTION, ANSWER, REFUSAL, LIMIT, OUT, ERR, REPLY, EXIT = range(12)

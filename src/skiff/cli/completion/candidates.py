@@ -6,7 +6,7 @@ from skiff.base.errors import SkiffError
 from skiff.base.text import first_sentence, one_line
 from skiff.cli.line import Line
 from skiff.cli.parsing import command_of, words_after
-from skiff.commands.capability import SESSION
+from skiff.commands.capability import SCRIPT, SESSION
 from skiff.commands.registry import BY_NAME, CAPABILITIES, OPTIONS
 from skiff.output.reply import Reply
 from skiff.sources import options, settings
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     Found = dict[str, str] | None  # candidates with their descriptions; None leaves it to the shell's file names
 
-_COMMANDS = [each for each in CAPABILITIES if not each.hidden and each.name[0] != "-" and each.name != "call"]
+_COMMANDS = [each for each in CAPABILITIES if not each.hidden and each.name[0] != "-" and each.name != SCRIPT]
 _GROUPS = {"bake": "Save and manage sources", "auth": "Manage keys and logins"}
 _MOST_DESCRIBED = 200
 
@@ -83,7 +83,7 @@ def _skills(ctx: Context) -> dict[str, str]:
 
 def _offered(parameters: Iterable[Parameter], line: Line) -> dict[str, str]:
     given = dict(line.options)
-    usable = [each for each in parameters if not each.positional and (each.repeats or each.name not in given)]
+    usable = [each for each in parameters if not (each.positional or each.hidden) and (each.repeats or each.name not in given)]
     return {f"--{each.name}": each.help for each in usable} | {"--help": "Show help"}
 
 
@@ -92,7 +92,7 @@ def _options(line: Line) -> dict[str, str]:
         return _offered(command.parameters, line)
     choosers = [each for each in CAPABILITIES if each.name[0] == "-"]
     if line.has_source:
-        of_a_call = [each for each in BY_NAME["call"].parameters if each is not SESSION]
+        of_a_call = [each for each in BY_NAME[SCRIPT].parameters if each is not SESSION]
         return _offered([*(each.own[0] for each in choosers if each.source), *of_a_call], line)
     first = [*options.SOURCE, SESSION, *(each.own[0] for each in choosers if not each.source)]
     return _offered([] if line.words else first, line) | {"--version": "Show the version"}
@@ -126,9 +126,11 @@ def _commands(words: list[str]) -> dict[str, str]:
 
 def _word(ctx: Context, line: Line, begun: str) -> Found:
     command = command_of(line)
+    if line.has_source and not line.words and (command is None or line.verb):
+        return _tool_names(_tools(ctx, line), begun)
+    if line.verb:
+        return _saved(ctx, "@")
     if command is None:
-        if line.has_source and not line.words:
-            return _tool_names(_tools(ctx, line), begun)
         return _commands(line.words) | ({} if line.words else _saved(ctx, "@"))
     wanted = [each for each in command.own if each.positional][len(words_after(line, command)) :]
     return _value(ctx, line, wanted[0], begun) if wanted else {}
@@ -148,7 +150,7 @@ def _after_tool(ctx: Context, line: Line, pending: str, begun: str) -> Found:
     if begun and not begun.startswith("-"):
         return dict.fromkeys(flags.values(found[0], last[2:]), "")
     own = flags.flags(found[0], begun, [flag.partition("=")[0] for flag in line.flags])
-    return own or _offered([each for each in BY_NAME["call"].parameters if each.after_tool], line)
+    return own or _offered([each for each in BY_NAME[line.verb or SCRIPT].parameters if each is not SESSION], line)
 
 
 def _found(ctx: Context, line: Line, begun: str) -> Found:

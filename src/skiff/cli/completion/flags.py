@@ -39,7 +39,7 @@ def needs_value(operation: Operation, flag: str) -> bool:
     shapes = _shapes(operation, flag)
     if shapes:
         return not _has_type(shapes, "boolean")
-    return flag in OPTIONS and OPTIONS[flag].after_tool and bool(OPTIONS[flag].value)
+    return flag in OPTIONS and bool(OPTIONS[flag].value)
 
 
 def values(operation: Operation, flag: str) -> list[str]:

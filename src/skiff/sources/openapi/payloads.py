@@ -37,6 +37,8 @@ def _file(ctx: Context, value: str, name: str) -> tuple[str, bytes]:
     """A file's name and content. A remote caller names no local file: its value is the content."""
     if ctx.remote:
         return name, _bytes(value)
+    if ctx.is_confined:
+        raise UsageError(f"{name} is a local file, which read does not send", "use skiff call")
     return os.path.basename(value), ctx.caller.read_file(ctx.path(value))
 
 

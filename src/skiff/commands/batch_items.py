@@ -1,0 +1,58 @@
+"""The items of `--each`, all of which are checked before any is sent."""
+
+from skiff.base import jsonio
+from skiff.base.context import Context
+from skiff.base.errors import UsageError
+from skiff.base.json_types import Json, JsonObject
+from skiff.base.text import one_line
+from skiff.operations.binding import Flags, parse_json
+from skiff.output import kept, values
+from skiff.output.narrowing import narrowed
+from skiff.output.options import OutputOptions
+from skiff.output.reply import UnfitError
+
+Items = dict[int, Json]  # by line, or by place in a list
+_EXAMPLE = "make objects of the tool's parameters with a selection such as '[].{id: number}'"
+
+
+def _numbered(value: Json) -> Items:
+    return dict(enumerate(value if isinstance(value, list) else [value], 1))
+
+
+def of_text(data: bytes) -> Items:
+    """One on each line; or, if the whole text is one JSON value, that value's."""
+    try:
+        return _numbered(jsonio.loads(data, exact=True))
+    except (ValueError, RecursionError):
+        lines = enumerate(data.split(b"\n"), 1)
+    try:
+        return {number: parse_json(line, f"item {number}") for number, line in lines if line.strip()}
+    except UsageError as error:
+        raise UsageError(f"nothing was sent: {error.message}", "give one JSON object a line, as --lines prints") from None
+
+
+def of_json(ctx: Context, text: str) -> Items:
+    """An MCP caller's: a list, or a kept result's id and perhaps a selection of it."""
+    name, _, expression = text.strip().partition(" ")
+    if not kept.is_id(name):
+        return _numbered(parse_json(text, "each"))
+    options = OutputOptions({"select": expression.strip() or "@", "json": True})
+    options.check()
+    try:
+        return _numbered(values.plain(ctx, narrowed(ctx, kept.load(ctx, name).content, options, str)))
+    except UnfitError as error:
+        raise UsageError(f"nothing was sent: {error.message}", error.hint or _EXAMPLE) from None
+
+
+def bound(items: Items, flags: Flags, common: Json) -> dict[int, JsonObject]:
+    calls = {}
+    for number, item in items.items():
+        if not isinstance(item, dict):
+            shown = one_line(jsonio.dumps(item), 60)
+            raise UsageError(f"nothing was sent: item {number} is {shown}, not an object", _EXAMPLE)
+        try:
+            calls[number] = flags.arguments(common, item)
+        except UsageError as error:
+            error.message = f"nothing was sent: item {number}: {error.message}"
+            raise
+    return calls

@@ -1,0 +1,51 @@
+"""`--until`: repeating a read until its result is as wanted."""
+
+import time
+from collections.abc import Callable
+
+from skiff.base.context import Context
+from skiff.base.deadline import PULSE_SECONDS
+from skiff.base.errors import TimedOutError, UsageError
+from skiff.operations.operation import Operation
+from skiff.output import selecting, values
+from skiff.output.reply import Reply, Stream, UnfitError
+
+_FIRST_PAUSE, _LONGEST_PAUSE, _GROWTH = 0.05, 5.0, 1.5
+
+
+def check_until(operation: Operation, expression: str) -> None:
+    if not operation.read_only:
+        raise UsageError(f"--until repeats only reads, and {operation.name} may change something")
+    selecting.compile_selection(expression, "--until")
+
+
+def _pause(ctx: Context, seconds: float) -> None:
+    end = time.monotonic() + min(seconds, ctx.deadline.left)
+    while (left := end - time.monotonic()) > 0:
+        ctx.caller.check_present()
+        time.sleep(min(left, PULSE_SECONDS))
+
+
+def until(ctx: Context, expression: str, read: Callable[[], Reply]) -> Reply:
+    """The first reply that fails or satisfies the expression. When time is up, the last one, with an error."""
+    reply, pause, reads = read(), _FIRST_PAUSE, 1
+    ctx.deadline.fix()  # an answer that is not the awaited one is no progress
+    while not reply.error:
+        if isinstance(reply.content, Stream):
+            raise UsageError("--until needs a result that is JSON or text")
+        try:
+            if selecting.is_true(expression, values.plain(ctx, reply.content)):
+                break
+        except UnfitError as error:
+            reply.error = error
+            break
+        ctx.progress(reads, None, "reads")
+        _pause(ctx, pause)
+        try:
+            if not ctx.deadline.left:
+                raise TimedOutError("")
+            reply, pause, reads = read(), min(pause * _GROWTH, _LONGEST_PAUSE), reads + 1
+        except TimedOutError:
+            hint = "that was the last result; check the expression against it, or allow more with --timeout S"
+            reply.error = ctx.deadline.missed("--until did not come true", hint)
+    return reply

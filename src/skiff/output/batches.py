@@ -1,0 +1,34 @@
+"""What is printed of the outcomes of `--each`."""
+
+from skiff.base.context import Context
+from skiff.base.json_types import Json
+from skiff.output.kept import keep
+from skiff.output.narrowing import narrowed
+from skiff.output.options import NARROWING, OutputOptions
+from skiff.output.reply import Batch
+
+
+def _narrowed(ctx: Context, batch: Batch, options: OutputOptions) -> list[Json]:
+    """A selection may well find nothing in some results, so that is told only if it is so of all."""
+    quiet, options = ctx.branch(), options.only(NARROWING) | {"json": True}
+    notes: list[str] = []
+    quiet.resources, quiet.note = ctx.resources, notes.append  # type: ignore[method-assign, assignment]
+    outcomes, results, noted = [], 0, 0
+    for outcome in batch.content:
+        if outcome["ok"] and outcome["result"] is not None:
+            before = len(notes)
+            outcome = outcome | {"result": narrowed(quiet, outcome["result"], options, lambda: keep(ctx, batch))}
+            results, noted = results + 1, noted + (len(notes) > before)
+        outcomes.append(outcome)
+    if notes and noted == results:
+        ctx.note(f"in each result, {notes[0]}")
+    return outcomes
+
+
+def shown(ctx: Context, batch: Batch, options: OutputOptions) -> Json:
+    """For a program, every outcome. For a reader and for `--lines`, the result or the error of each call that was made."""
+    outcomes = _narrowed(ctx, batch, options) if options.narrows else batch.content
+    if not (batch.is_viewed or "lines" in options):
+        return outcomes
+    made = [outcome for outcome in outcomes if outcome["ok"] or outcome["error"]["kind"] != "not_sent"]
+    return [outcome["result"] if outcome["ok"] else {"error": outcome["error"]["message"]} for outcome in made]

@@ -1,0 +1,60 @@
+"""Whole results, kept in the spool under short ids so that they can be selected again without a second call.
+
+The file `STEM.kept` holds a JSON value's text, a NUL, and the result's text; either may be empty.
+"""
+
+import os
+
+from skiff.base.context import Context
+from skiff.base.errors import NotFoundError
+from skiff.base.limits import MEGABYTE
+from skiff.base.text import encode
+from skiff.output import private_files, values
+from skiff.output.reply import Reply, Text
+
+_PREFIX = "r:"
+_DIGITS = 6
+_PRUNES_ONE_IN = 32  # looking at every file for each small result would cost more than the call
+
+
+def is_id(name: str) -> bool:
+    stem = name.removeprefix(_PREFIX)
+    return stem != name and len(stem) == _DIGITS and not stem.strip("0123456789abcdef")
+
+
+def _forms(ctx: Context, reply: Reply) -> list[bytes]:
+    content, text = reply.content, b""
+    if reply.text is not None:
+        text = encode(reply.text if isinstance(reply.text, str) else values.lines(ctx, reply.text))
+    elif isinstance(content, Text) and (reply.data is not None or not content.declared_json or b"\0" in content.utf8()):
+        if reply.data is None:
+            return [b"\0", content.utf8()]
+        text = content.utf8()
+    value = content if reply.data is None else reply.data
+    return [*([value.utf8()] if isinstance(value, Text) else values.dumps(ctx, value, False)), b"\0", text]
+
+
+def keep(ctx: Context, reply: Reply) -> str:
+    """The words that load the result; none if there is nowhere to keep it."""
+    if not reply.kept:
+        try:
+            chunks = _forms(ctx, reply)
+            prunes = sum(map(len, chunks)) > MEGABYTE or os.urandom(1)[0] % _PRUNES_ONE_IN == 0
+            path = private_files.save(ctx, chunks, ".kept", digits=_DIGITS, prunes=prunes)
+        except (private_files.UnsavedError, RecursionError):
+            return ""
+        reply.kept = _PREFIX + os.path.basename(path).removesuffix(".kept")
+    return f"load {reply.kept}"
+
+
+def load(ctx: Context, id: str) -> Reply:
+    for folder in private_files.folders(ctx):
+        if os.path.isfile(path := f"{folder}/{id.removeprefix(_PREFIX)}.kept") and private_files.is_spool(ctx, folder):
+            with open(path, "rb") as file:
+                data, _, text = file.read().partition(b"\0")
+            reply = Reply(Text(text))
+            if data:
+                reply = Reply(Text(data, declared_json=True), text=text.decode("utf-8", "replace") or None)
+            reply.kept = id
+            return reply
+    raise NotFoundError(f"no result is kept as {id}", "results are kept for a day; a read can be made again")
