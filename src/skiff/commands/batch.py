@@ -2,21 +2,19 @@
 
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from functools import cache
 
 from skiff.base.context import Context
 from skiff.base.deadline import PULSE_SECONDS
-from skiff.base.errors import ToolError
-from skiff.base.json_types import JsonObject
+from skiff.base.errors import SkiffError, ToolError
+from skiff.operations.operation import Operation
+from skiff.base.json_types import Json, JsonObject
 from skiff.base.text import count, one_line
 from skiff.commands import failures
 from skiff.commands.shared_caller import SharedCaller
 from skiff.output import streaming, values
 from skiff.output.options import OutputOptions
 from skiff.output.reply import Batch, Reply, Stream
-
-if TYPE_CHECKING:
-    from skiff.base.errors import SkiffError
 
 Send = Callable[[Context, JsonObject], Reply]
 
@@ -80,7 +78,7 @@ class _Run:
             self.checkpoint()
             return number
 
-    def _one(self, number: int) -> tuple[JsonObject, "SkiffError | None"]:
+    def _one(self, number: int) -> tuple[JsonObject, SkiffError | None]:
         ctx = self._ctx.branch()
         try:
             reply = self._send(ctx, self._calls[number])
@@ -139,6 +137,17 @@ def _in_threads(caller: SharedCaller, run: _Run, jobs: int) -> None:
         raise
     if faults:
         raise faults[0]
+
+
+def share(operation: Operation) -> None:
+    """Let threads follow the operation's references, which are read through one connection to the index."""
+    read, lock = cache(operation.definition), threading.Lock()
+
+    def definition(name: str) -> Json:
+        with lock:
+            return read(name)
+
+    operation.definition = definition
 
 
 def run_all(

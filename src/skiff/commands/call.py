@@ -132,8 +132,9 @@ def _run(ctx: Context, command: Capability, given: Input) -> Reply:
         return until(ctx, given.text("until"), lambda: connection.call(ctx, source, call))
 
     if _is_batch(given):
-        from skiff.commands.batch import run_all
+        from skiff.commands.batch import run_all, share
 
+        share(job.operation)
         writes = not (job.operation.read_only or is_dry)
         reply = run_all(ctx, job.calls, send, writes=writes, jobs=given.integer("jobs"), output=output)
     else:
