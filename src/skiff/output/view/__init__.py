@@ -1,0 +1,1 @@
+"""A short text that stands for a large JSON result. docs/views.md says how to read one."""

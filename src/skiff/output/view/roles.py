@@ -1,0 +1,79 @@
+"""What a field is for, guessed from the common words in its name and the form of its value."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from skiff.base.json_types import Json, JsonObject
+
+# Each in order of preference, and spelled as `plain` leaves them.
+NAMES = ("login", "username", "fullname", "name", "displayname", "title", "subject", "slug", "label", "filename")
+IDS = ("number", "key", "id", "uid", "uuid", "sha", "arn")
+STATES = ("state", "status", "conclusion", "phase", "error")
+HEADLINES = ("number", "name", "title", "state", "status")
+DESCRIBING = ("type", "kind", "path", "summary", "message", "severity", "level", "email", "value", "amount", "code")
+# These hold the thing itself, not another that it is related to.
+CONTAINERS = ("data", "result", "results", "items", "node", "nodes", "edges", "attributes", "fields", "properties")
+_PARTS = (*CONTAINERS, "metadata", "spec", "source", "payload", "response")
+_PAGING = ("cursor", "next", "pagetoken", "continu", "marker", "scroll", "hasmore", "total", "offset", "pagin")
+_PAGING_NAMES = ("count", "limit", "page", "pages", "perpage", "pagesize", "pageinfo", "after", "prev", "previous")
+_LABEL_ORDER = {name: place for place, name in enumerate((*NAMES, *IDS))}
+
+
+@lru_cache(maxsize=4096)
+def plain(key: str) -> str:
+    return key.lower().replace("_", "").replace("-", "").lstrip("@$")
+
+
+@lru_cache(maxsize=4096)
+def is_paging(key: str) -> bool:
+    name = plain(key)
+    return name in _PAGING_NAMES or any(word in name for word in _PAGING)
+
+
+def is_part(key: str) -> bool:
+    return (plain(key) in _PARTS and plain(key) != "source") or key == "_source"
+
+
+def is_telling(key: str) -> bool:
+    return plain(key) in _LABEL_ORDER or plain(key) in STATES
+
+
+def is_empty(value: Json) -> bool:
+    return value is None or (isinstance(value, (str, list, dict)) and not value)
+
+
+def is_scalar(value: Json) -> bool:
+    return not isinstance(value, (dict, list))
+
+
+def is_link(value: Json) -> bool:
+    return isinstance(value, str) and ("://" in value[:12] or value.startswith("git@")) and " " not in value
+
+
+def is_template(value: Json) -> bool:
+    return is_link(value) and "{" in value
+
+
+def is_for_people(key: str) -> bool:
+    """Whether a link is one to hand on, and not the API's way to itself."""
+    return plain(key).startswith(("html", "web", "permalink", "download"))
+
+
+def is_time(value: Json) -> bool:
+    return isinstance(value, str) and 10 <= len(value) <= 35 and value[4] == value[7] == "-" and value[:4].isdigit()
+
+
+def label_among(keys: Iterable[str]) -> str | None:
+    """The key that best names a thing."""
+    best, fallback = None, None
+    for key in keys:
+        place = _LABEL_ORDER.get(plain(key))
+        if place is not None and (best is None or place < best[0]):
+            best = place, key
+        elif fallback is None and key.endswith(("Name", "_name")):
+            fallback = key
+    return best[1] if best else fallback
+
+
+def label_of(thing: JsonObject) -> str | None:
+    return label_among(key for key, value in thing.items() if isinstance(value, (str, int)) and value != "")
