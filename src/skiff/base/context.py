@@ -112,7 +112,15 @@ class Context:
 
     def branch(self) -> Context:
         """A context for one of several calls that a command makes, with resources of its own."""
-        other = Context(self.cwd, self.env, self.caller, connections=self.connections, remote=self.remote, session=self.session, deadline=self.deadline)
+        other = Context(
+            self.cwd,
+            self.env,
+            self.caller,
+            connections=self.connections,
+            remote=self.remote,
+            session=self.session,
+            deadline=self.deadline,
+        )
         other.secrets, other.verbose, other.is_confined = self.secrets, self.verbose, self.is_confined
         return other
 

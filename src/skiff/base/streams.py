@@ -74,12 +74,12 @@ class ProcessStreams:
         self._to_stderr(f"skiff: {message}\n".encode("utf-8", "backslashreplace"))
 
     def checkpoint(self, message: str) -> None:
-        import _signal
+        import signal
 
         # An agent's host ends a slow command with SIGTERM, which would otherwise leave no word.
-        for number in (_signal.SIGTERM, _signal.SIGHUP):
-            if message and not self._unfinished and _signal.getsignal(number) == _signal.SIG_DFL:
-                _signal.signal(number, _signal.default_int_handler)
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if message and not self._unfinished and signal.getsignal(number) == signal.SIG_DFL:
+                signal.signal(number, signal.default_int_handler)
         self._unfinished = message
 
     def progress(self, done: float, total: float | None, message: str) -> None:

@@ -7,11 +7,11 @@ from functools import cache
 from skiff.base.context import Context
 from skiff.base.deadline import PULSE_SECONDS
 from skiff.base.errors import SkiffError, ToolError
-from skiff.operations.operation import Operation
 from skiff.base.json_types import Json, JsonObject
 from skiff.base.text import count, one_line
 from skiff.commands import failures
 from skiff.commands.shared_caller import SharedCaller
+from skiff.operations.operation import Operation
 from skiff.output import streaming, values
 from skiff.output.options import OutputOptions
 from skiff.output.reply import Batch, Reply, Stream

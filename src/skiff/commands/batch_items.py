@@ -28,7 +28,9 @@ def of_text(data: bytes) -> Items:
     try:
         return {number: parse_json(line, f"item {number}") for number, line in lines if line.strip()}
     except UsageError as error:
-        raise UsageError(f"nothing was sent: {error.message}", "give one JSON object a line, as --lines prints") from None
+        raise UsageError(
+            f"nothing was sent: {error.message}", "give one JSON object a line, as --lines prints"
+        ) from None
 
 
 def of_json(ctx: Context, text: str) -> Items:

@@ -78,7 +78,9 @@ def _take_files(flags: Flags, given: Input, files: Files) -> None:
 def common_arguments(flags: Flags, given: Input, files: Files) -> Json:
     """What `--args` or `--stdin` gives, unchecked. The values that come from files join the flags."""
     readers = [f"--{option}" for option in ("stdin", "each") if option in given]
-    readers += [f"--{each} {name}=-" for each in ("from-file", "base64") for name, path in _entries(given, each) if path == "-"]
+    readers += [
+        f"--{each} {name}=-" for each in ("from-file", "base64") for name, path in _entries(given, each) if path == "-"
+    ]
     if len(readers) > 1:
         raise UsageError(f"{readers[0]} and {readers[1]} cannot both read stdin")
     if "stdin" in given and "args" in given:

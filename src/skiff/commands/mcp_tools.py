@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from skiff.base import jsonio
 from skiff.base.context import Context
-from skiff.commands.prompt import sources_line
 from skiff.base.errors import UsageError
 from skiff.base.json_types import JsonObject
 from skiff.base.parameters import Parameter, Value
 from skiff.commands.capability import Capability
 from skiff.commands.input import SAVED, Input, value_of
+from skiff.commands.prompt import sources_line
 from skiff.commands.registry import CAPABILITIES
 from skiff.operations.checking import check
 from skiff.operations.operation import Operation
@@ -40,8 +40,7 @@ def _schema(command: Capability) -> JsonObject:
     return {
         "type": "object",
         "properties": {
-            name: _SCHEMAS.get(each.type, {"type": each.type})
-            | ({"enum": list(each.choices)} if each.choices else {})
+            name: _SCHEMAS.get(each.type, {"type": each.type}) | ({"enum": list(each.choices)} if each.choices else {})
             for name, each in parameters.items()
         },
         "required": [name for name, each in parameters.items() if each.required],

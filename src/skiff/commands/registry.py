@@ -117,7 +117,15 @@ CAPABILITIES = (
         switch("force", "Read every skill, changed or not"),
         switch("sources", "Also fetch each saved source's catalog"),
     ),
-    Capability(SCRIPT, "Call a tool from a script, and print its exact result", "call:script", *_CALLING, *_FILES, connects=True, mutates=True),
+    Capability(
+        SCRIPT,
+        "Call a tool from a script, and print its exact result",
+        "call:script",
+        *_CALLING,
+        *_FILES,
+        connects=True,
+        mutates=True,
+    ),
     _chosen_by("list", "", "List a source's tools", "discovery:listing", *_DISCOVERY, source=True),
     _chosen_by("search", "TEXT", "Find tools in a source", "discovery:listing", *_DISCOVERY, source=True),
     _chosen_by(
@@ -259,6 +267,8 @@ CAPABILITIES = (
 )
 
 BY_NAME = {capability.name: capability for capability in CAPABILITIES}
-_OWN = [each for command in (*CAPABILITIES, BY_NAME[SCRIPT]) for each in command.own if not (each.positional or each.hidden)]
+_OWN = [
+    each for command in (*CAPABILITIES, BY_NAME[SCRIPT]) for each in command.own if not (each.positional or each.hidden)
+]
 # Commands that share an option's name agree on whether it takes a value. The record here is a call's, if it has one.
 OPTIONS = {parameter.name: parameter for parameter in (*_OWN, *SOURCE, SESSION, *OUTPUT)}

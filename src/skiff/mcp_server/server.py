@@ -117,9 +117,7 @@ def _one_source(runner: Runner, source: str) -> Server[object]:
                 raise NotFoundError(f"there is no tool named {params.name[:80]}", did_you_mean(params.name, tools))
             tool = tools[params.name]
             arguments = tool.arguments(params.arguments or {})
-            _, given = command_for(
-                "call", {"source": source, "name": tool.operation_name, "arguments": arguments}
-            )
+            _, given = command_for("call", {"source": source, "name": tool.operation_name, "arguments": arguments})
             # These tools stand in for a server's own, and no `load` is there to follow a view.
             return await runner.result(BY_NAME[SCRIPT], given, request.session.report_progress, with_structured=True)
         except SkiffError as error:

@@ -213,7 +213,9 @@ class Flags:
         if following and following.startswith("--"):
             name = following[2:].partition("=")[0]
             spellings = {name, name.removeprefix("no-")}
-            if name in self._takes_value or any(_locate(self.operation, self.operation.schema, one) for one in spellings):
+            if name in self._takes_value or any(
+                _locate(self.operation, self.operation.schema, one) for one in spellings
+            ):
                 raise UsageError(f"--{flag} needs a value; to pass '--{name}' itself, write --{flag}=--{name}")
         if following is None:
             raise UsageError(f"--{flag} needs a value")

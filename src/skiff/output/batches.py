@@ -8,11 +8,22 @@ from skiff.output.options import NARROWING, OutputOptions
 from skiff.output.reply import Batch
 
 
+class _Quiet(Context):
+    """Keeps its notes to itself."""
+
+    def __init__(self, ctx: Context) -> None:
+        super().__init__(ctx.cwd, ctx.env, ctx.caller)
+        self.resources = ctx.resources
+        self.notes: list[str] = []
+
+    def note(self, message: str) -> None:
+        self.notes.append(message)
+
+
 def _narrowed(ctx: Context, batch: Batch, options: OutputOptions) -> list[Json]:
     """A selection may well find nothing in some results, so that is told only if it is so of all."""
-    quiet, options = ctx.branch(), options.only(NARROWING) | {"json": True}
-    notes: list[str] = []
-    quiet.resources, quiet.note = ctx.resources, notes.append  # type: ignore[method-assign, assignment]
+    quiet, options = _Quiet(ctx), options.only(NARROWING) | {"json": True}
+    notes = quiet.notes
     outcomes, results, noted = [], 0, 0
     for outcome in batch.content:
         if outcome["ok"] and outcome["result"] is not None:
@@ -26,7 +37,7 @@ def _narrowed(ctx: Context, batch: Batch, options: OutputOptions) -> list[Json]:
 
 
 def shown(ctx: Context, batch: Batch, options: OutputOptions) -> Json:
-    """For a program, every outcome. For a reader and for `--lines`, the result or the error of each call that was made."""
+    """For a program, every outcome. Otherwise the result or the error of each call that was made."""
     outcomes = _narrowed(ctx, batch, options) if options.narrows else batch.content
     if not (batch.is_viewed or "lines" in options):
         return outcomes

@@ -84,5 +84,3 @@ def formatted(ctx: Context, reply: Reply, options: OutputOptions, *, pretty: boo
     if isinstance(value, str) and not as_json:
         return [encode(value)], False
     return _dumps(ctx, value, pretty), True
-
-

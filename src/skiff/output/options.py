@@ -26,15 +26,15 @@ class OutputOption(Parameter):
 
 OUTPUT = (
     OutputOption("json", "", "Print exactly one JSON value", uses_data=True, excludes=("toon",)),
-    OutputOption(
-        "agent", "", "JSON, less detail in lists, and spool what is over 64 KiB (or SKIFF_AGENT=1)"
-    ),
+    OutputOption("agent", "", "JSON, less detail in lists, and spool what is over 64 KiB (or SKIFF_AGENT=1)"),
     OutputOption("envelope", "", "Print a call's wire result", uses_data=True),
     OutputOption("full", "", "The same as --envelope", uses_data=True),
     OutputOption("fields", "FIELDS", "Keep only these fields, as in 'id title user{login}'", uses_data=True),
     OutputOption("select", "JMESPATH", "Print this part of the result", uses_data=True),
     OutputOption("head", "N", "Keep the first N items or lines", type="integer"),
-    OutputOption("lines", "", "Print a list one item a line, with strings bare", uses_data=True, excludes=("json", "toon", "raw")),
+    OutputOption(
+        "lines", "", "Print a list one item a line, with strings bare", uses_data=True, excludes=("json", "toon", "raw")
+    ),
     OutputOption("toon", "", "Print TOON, which is shorter than JSON for tables", uses_data=True),
     OutputOption("pretty", "", "Indent JSON"),
     OutputOption(

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from skiff.base import jsonio
 from skiff.base.errors import LimitError, SkiffError
 from skiff.base.text import encode, printable
 from skiff.output.formatting import formatted, own_bytes
 from skiff.output.options import AGENT_BYTES, PART_BYTES
-from skiff.output.reply import Blob, Reply, Stream, Text, UnfitError, report
+from skiff.output.reply import Reply, Stream, Text, UnfitError, report
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from skiff.base.context import Context
-    from skiff.base.json_types import Json
     from skiff.output.options import OutputOptions
 
 

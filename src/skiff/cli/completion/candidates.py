@@ -83,7 +83,9 @@ def _skills(ctx: Context) -> dict[str, str]:
 
 def _offered(parameters: Iterable[Parameter], line: Line) -> dict[str, str]:
     given = dict(line.options)
-    usable = [each for each in parameters if not (each.positional or each.hidden) and (each.repeats or each.name not in given)]
+    usable = [
+        each for each in parameters if not (each.positional or each.hidden) and (each.repeats or each.name not in given)
+    ]
     return {f"--{each.name}": each.help for each in usable} | {"--help": "Show help"}
 
 

@@ -1,0 +1,89 @@
+"""`--each` and `--until`."""
+
+import json
+import signal
+import subprocess
+import threading
+
+import pytest
+
+from support.processes import eventually
+
+CLOSE = ["call", "@t", "edit", "--state", "closed", "--each"]
+
+
+def lines(*numbers):
+    return "".join(f"{json.dumps({'number': number})}\n" for number in numbers)
+
+
+def test_a_selection_feeds_a_batch_of_writes(skiff, tracker):
+    chosen = skiff("read", "@t", "list", "--select", "[?user.login=='user0'].{number: number}", "--lines").out
+    assert skiff(*CLOSE, "--select", "state", stdin=chosen).json == ["closed"] * 13
+    assert tracker.closed == list(range(3, 41, 3))
+    assert [request.target for request in tracker.requests[1:]] == [f"/issues/{number}" for number in tracker.closed]
+
+
+@pytest.mark.parametrize("saved", ["\ufeff{}\r\n\r\n{}\r\n", "{}\n{}", "[\n {},\n {}\n]\n"])
+def test_items_as_people_save_them(skiff, tracker, saved):
+    skiff(*CLOSE, stdin=saved.format('{"number": 1}', '{"Number": 2}'))
+    assert tracker.closed == [1, 2]
+
+
+@pytest.mark.parametrize("bad", ["{", "7", '{"number": "x"}', '{"numbr": 3}', '{"number": 3, "state": "open"}'])
+def test_a_bad_line_sends_nothing(skiff, tracker, bad):
+    assert "nothing was sent: item 3" in skiff(*CLOSE, stdin=f"{lines(1, 2)}{bad}\n{lines(4)}", status=2).err
+    assert tracker.requests == []
+
+
+def test_a_failed_write_stops_the_rest(skiff, tracker):
+    result = skiff(*CLOSE, "--json", "--select", "number", stdin=lines(1, 2, 99, 4, 5), status=1)
+    assert result.json[:2] == [{"ok": True, "result": 1}, {"ok": True, "result": 2}]
+    assert [outcome["error"]["kind"] for outcome in result.json[2:]] == ["tool", "not_sent", "not_sent"]
+    assert "ran: 1-2; failed: 3; not sent: 4-5" in result.err
+    assert tracker.closed == [1, 2]
+
+
+def test_reads_run_eight_at_a_time_and_go_on_after_a_failure(skiff, tracker):
+    together = threading.Barrier(8, timeout=20)
+    tracker.before = lambda request: together.wait() < 0
+    numbers = [*range(1, 8), 99, *range(9, 17)]
+    result = skiff("read", "@t", "get", "--each", "--select", "number", "--lines", stdin=lines(*numbers), status=1)
+    assert [line for line in result.out.splitlines() if "error" not in line] == [str(n) for n in numbers if n != 99]
+    assert "ran: 1-7, 9-16; failed: 8" in result.err
+    assert len({request.port for request in tracker.requests}) <= 9
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM], ids=["int", "term"])
+@pytest.mark.parametrize(
+    ("jobs", "account"),
+    [(1, "ran: 1-2; may have run: 3; not sent: 4-6"), (2, "ran: 1-2; may have run: 3, 4; not sent: 5-6")],
+)
+def test_an_interrupted_run_says_which_writes_ran(skiff, tracker, ending, jobs, account):
+    released = threading.Event()
+    tracker.before = lambda request: request.target[-1] > "2" and not released.wait(30)
+    with skiff.start(*CLOSE, "--jobs", jobs, stdin=subprocess.PIPE) as child:
+        child.stdin.write(lines(*range(1, 7)).encode())
+        child.stdin.close()
+        eventually(lambda: len(tracker.requests) == 2 + jobs)
+        child.send_signal(ending)
+        assert account in child.stderr.read().decode()
+        assert child.wait() == 130
+    released.set()
+    skiff("@t", "get", "--number", 1)
+    assert len(tracker.requests) == 3 + jobs
+
+
+def test_a_dry_run_shows_each_call(skiff, tracker):
+    shown = skiff(*CLOSE, "--dry-run", stdin=lines(1, 2)).json
+    assert [outcome["result"]["url"][-9:] for outcome in shown] == ["/issues/1", "/issues/2"]
+    assert tracker.requests == []
+
+
+def test_until_repeats_a_read(skiff, tracker):
+    tracker.before = lambda request: {"status": "done" if len(tracker.requests) > 2 else "waiting"}
+    assert skiff("read", "@t", "list", "--until", "status=='done'").json == {"status": "done"}
+    assert len(tracker.requests) == 3
+    late = skiff("read", "@t", "list", "--until", "status=='never'", "--timeout", 2, status=1)
+    assert (late.json, "did not come true within 2 s" in late.err) == ({"status": "done"}, True)
+    assert len(tracker.requests) < 15
+    assert "only reads" in skiff("call", "@t", "remove", "--number", 1, "--until", "ok", status=2).err
