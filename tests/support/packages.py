@@ -37,22 +37,17 @@ def pip(pin, *more):
     return _installed(pin, [sys.executable, "-m", "venv", "."], install) / "bin"
 
 
+def conda(pin):
+    """The `bin` folder of an environment that has conda-forge's package `name=version`."""
+    create = ["micromamba", "create", "--yes", "--quiet", "--prefix", "./env", "--override-channels"]
+    return _installed(pin, [*create, "-c", "conda-forge", pin]) / "env" / "bin"
+
+
 def node(major):
     """Node.js of at least this version: the machine's own if it is, else conda-forge's."""
     if int(subprocess.check_output(["node", "--version"])[1:].split(b".")[0]) >= major:
         return shutil.which("node")
-    create = [
-        "micromamba",
-        "create",
-        "--yes",
-        "--quiet",
-        "--prefix",
-        "./env",
-        "--override-channels",
-        "-c",
-        "conda-forge",
-    ]
-    return _installed(f"nodejs={major}", [*create, f"nodejs={major}"]) / "env" / "bin" / "node"
+    return conda(f"nodejs={major}") / "node"
 
 
 def github_spec():

@@ -134,7 +134,7 @@ UNCOMMITTED = ["NOTES.md", "scratch.txt"]
 
 
 def _trips():
-    pick = random.Random(4)
+    pick = random.Random(6)
     for number in range(1, 5001):
         yield {
             "id": number,
