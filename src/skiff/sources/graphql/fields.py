@@ -14,9 +14,9 @@ from skiff.operations.operation import Operation
 from skiff.sources.graphql.model import named
 from skiff.sources.graphql.query_text import Plan, root_plan, write
 from skiff.sources.graphql.records import FieldOutline, Invocation, Outline, outline_of
+from skiff.sources.graphql.shorthand import PAGE_INFO, Expansion, without_dots
 
 _EXAMPLE = "write it as in GraphQL: --fields 'id name owner { login }'"
-_PAGE_INFO = "pageInfo{hasNextPage endCursor}"
 _CURSOR = "skiffCursor"
 # A server's own directives are not in the catalog.
 _RULES = [rule for rule in graphql.specified_rules if rule is not graphql.KnownDirectivesRule]
@@ -130,7 +130,7 @@ def _nested_plan(invocation: Invocation, arguments: JsonObject, text: str, conne
     passed = " ".join(f"{name}:{value}" for name, value in (given | {"after": f"${_CURSOR}"}).items())
     directives = "".join(map(graphql.print_ast, field.directives or ()))
     inside = selected.loc.end - 1
-    changed = f"({passed}){directives}{text[selected.loc.start : inside]} {_PAGE_INFO}"
+    changed = f"({passed}){directives}{text[selected.loc.start : inside]} {PAGE_INFO}"
     declaration = f"${_CURSOR}: {cursor_type}" + (start and f" = {start}")
     selection = text[: field.name.loc.end] + changed + text[inside:]
     return Plan(write(invocation, arguments, selection, declaration), _CURSOR, path)
@@ -139,8 +139,10 @@ def _nested_plan(invocation: Invocation, arguments: JsonObject, text: str, conne
 def _checked_plan(operation: Operation, arguments: JsonObject, fields: str, paginate: bool) -> Plan:
     invocation: Invocation = operation.invoke
     result = operation.facts["returnType"]
-    text, tree = _parse(fields)
+    text, tree = _parse(without_dots(fields))
     walk = _Walk(operation)
+    expansion = Expansion(text, walk.fields_of, is_mutation=invocation["kind"] == "mutation")
+    text, tree = _parse(expansion.written(result, tree.selections))
     walk.selections(result, tree, None if result.startswith("[") else [])
     walk.fields_of(invocation["root"])
     document = graphql.parse(write(invocation, arguments, text))
@@ -148,7 +150,7 @@ def _checked_plan(operation: Operation, arguments: JsonObject, fields: str, pagi
         hint = f"--describe {named(result)} lists the fields, as it does for any type"
         raise UsageError(f"--fields: {one_line(' '.join(error.message for error in errors[:3]), 600)}", hint)
     if paginate and invocation["pages"]:
-        return root_plan(invocation, arguments, f"{text[:-1]} {_PAGE_INFO}}}", paginate)
+        return root_plan(invocation, arguments, f"{text[:-1]} {PAGE_INFO}}}", paginate)
     if not (paginate and walk.connections):
         return root_plan(invocation, arguments, text, False)
     if len(walk.connections) > 1:
