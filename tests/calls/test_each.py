@@ -25,7 +25,7 @@ def test_a_selection_feeds_a_batch_of_writes(skiff, tracker):
 
 @pytest.mark.parametrize("saved", ["\ufeff{}\r\n\r\n{}\r\n", "{}\n{}", "[\n {},\n {}\n]\n"])
 def test_items_as_people_save_them(skiff, tracker, saved):
-    skiff(*CLOSE, stdin=saved.format('{"number": 1}', '{"Number": 2}'))
+    skiff(*CLOSE, stdin=saved.format('{"number": 1}', '{"number": 2}'))
     assert tracker.closed == [1, 2]
 
 

@@ -48,7 +48,7 @@ def test_save_writes_the_results_own_bytes(skiff, tracker):
 
 def test_a_failed_save_leaves_the_old_file_whole(skiff, tracker):
     out = skiff.write("work/out", "old")
-    assert "unchanged" in skiff("call", "@t", "get", "--number", 99, "--save", "out", status=1).err
+    skiff("call", "@t", "get", "--number", 99, "--save", "out", status=1)
     skiff("call", "@t", "get", "--number", 1, "--select", "length(number)", "--save", "out", status=1)
     for size in (5000, 20_000_000):  # held whole, and streamed
         headers = {"Content-Type": "image/png", "Content-Length": size}

@@ -141,7 +141,8 @@ def test_a_result_is_shown_whole_or_kept_exactly(skiff, serve):
     tracker, rng, cut = Tracker(skiff, serve), random.Random(13), 0
 
     def run(*line):
-        assert run_line(line, skiff.cwd, skiff.env, streams := Buffers()) == 0, streams.err
+        streams = Buffers()
+        assert run_line(line, skiff.cwd, skiff.env, streams) == 0, streams.err
         return streams.out.decode()
 
     for _ in range(60):

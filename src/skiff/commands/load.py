@@ -32,7 +32,7 @@ def _kept(ctx: Context, given: Input) -> Reply:
     if "part" not in given and (output.is_exact or output.narrows):
         reply.is_viewed = not output.is_exact
         return reply
-    chunks, _ = formatted(ctx, reply, output, pretty="pretty" in output)
+    chunks, _ = formatted(ctx, reply, output.without("json", "agent"), pretty="pretty" in output)
     part = given.integer("part") or 1
     text, parts = spool.part_of(BytesIO(b"".join(chunks)), part)
     if parts > 1:
