@@ -1,6 +1,7 @@
 """Build skiff.pyz from skiff and its pure-Python dependencies. Run it with .venv's Python, which has their pins."""
 
 import argparse
+import ast
 import zipfile
 from importlib.metadata import distribution
 from pathlib import Path
@@ -13,6 +14,20 @@ from build import ROOT
 PACKAGES = ("docopt-ng", "graphql-core", "h11", "jmespath", "PyYAML", "tomli", "toon-format", "truststore", "urllib3")
 
 
+def _without_docstrings(source):
+    """They are a fifth of the libraries' size. Every line keeps its number."""
+    lines = source.splitlines(keepends=True)
+    for node in ast.walk(ast.parse(source)):
+        is_scope = isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef)
+        if is_scope and ast.get_docstring(node) is not None:
+            text = node.body[0]
+            first, last = text.lineno - 1, text.end_lineno - 1
+            emptied = b'"""' + b"\n" * (last - first) + b'"""'
+            whole = lines[first][: text.col_offset] + emptied + lines[last][text.end_col_offset :]
+            lines[first : last + 1] = whole.splitlines(keepends=True)
+    return b"".join(lines)
+
+
 def _members():
     yield "__main__.py", (ROOT / "packaging" / "pyz_main.py").read_bytes()
     yield "LICENSE", (ROOT / "LICENSE").read_bytes()
@@ -22,7 +37,7 @@ def _members():
     for name in PACKAGES:
         for file in sorted(distribution(name).files):
             if file.suffix == ".py" and file.parts[0] not in ("..", "_yaml"):
-                yield str(file), file.read_binary()
+                yield str(file), _without_docstrings(file.read_binary())
 
 
 def write(destination):
