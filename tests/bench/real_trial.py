@@ -1,7 +1,7 @@
 """Record what the tasks of real_tasks.py cost a model, in a world that real_world.py has started in DIR.
 
 real_trial.py prepare DIR skiff|peers   save the sources for one side, and write DIR/run and each task's DIR/TASK.txt
-real_trial.py run DIR TASK LINE         run a shell line for a task, and record it; DIR/run TASK LINE is short for this
+real_trial.py run DIR TASK              run and record the shell command on stdin; DIR/run TASK is short for this
 real_trial.py report DIR DIR            the table for docs/tokens.md, skiff's world first
 """
 
@@ -105,8 +105,8 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["prepare", folder, "skiff" | "peers" as side]:
             prepare(Path(folder).resolve(), side)
-        case ["run", folder, task, line]:
-            run(Path(folder), task, line)
+        case ["run", folder, task]:
+            run(Path(folder), task, sys.stdin.read().strip())
         case ["report", ours, theirs]:
             report(Path(ours), Path(theirs))
         case _:
