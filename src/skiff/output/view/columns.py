@@ -13,6 +13,7 @@ _SAMPLE = 40
 _MOST_COLUMNS = 200
 _DEEPEST = 4
 _SAID_ONCE = 160  # bytes for the columns that are the same in every row
+_MOST_CHECKED = 5000  # rows to go through for the sake of a lesser such column
 _WHOLE = 200  # an id is of no use in part
 
 
@@ -52,11 +53,14 @@ def choose(rows: list[JsonObject], room: int, wanted: int) -> tuple[list[Column]
     _settle_ranks(found)
     varying, same, said = [], [], 0
     for column in sorted(found, key=lambda column: column.rank):
-        if len(rows) == 1 or not _is_constant(column, rows):
+        if len(rows) == 1 or not _is_constant(column, sample):
             varying.append(column)
-        elif column.rank < MINOR and (said < _SAID_ONCE or column.rank == CORE):
-            same.append(column)
-            said += size(path_text(column.path)) + int(column.width(sample[:1])) + 3
+        elif column.rank == CORE or (column.rank < MINOR and len(rows) <= _MOST_CHECKED):
+            if len(rows) > len(sample) and not _is_constant(column, rows):  # the view will say so of them all
+                varying.append(column)
+            elif column.rank == CORE or said < _SAID_ONCE:
+                same.append(column)
+                said += size(path_text(column.path)) + int(column.width(sample[:1])) + 3
     if not varying and same:
         varying.append(same.pop(0))
     chosen = _core(varying or found, sample)
@@ -66,9 +70,10 @@ def choose(rows: list[JsonObject], room: int, wanted: int) -> tuple[list[Column]
     for column in varying:
         if spare < 2:
             break
-        if column.rank < LAST and column not in chosen:
+        is_rare = len(column.values) * 3 < len(sample)
+        if column.rank < LAST and column not in chosen and not (column.rank == MINOR and is_rare):
             width = column.width(sample) + (size(path_text(column.path)) + 1) / len(rows)
-            if width <= spare:
+            if width <= (spare - wanted / 4 if column.rank == MINOR else spare):
                 chosen.append(column)
                 spare -= width
     return sorted(chosen, key=lambda column: (column.rank != CORE, found.index(column))), same
@@ -92,7 +97,7 @@ def _candidates(things: list[JsonObject], path: Path, *, own: bool) -> Iterator[
         elif label := roles.label_of(objects[0]):
             yield from _related(objects, here, label, own)
         else:
-            yield from _candidates(objects, here, own=False)
+            yield from _candidates(objects, here, own=own and roles.plain(key) in roles.STATES)
 
 
 def _related(things: list[JsonObject], path: Path, label: str, own: bool) -> Iterator[Column]:
@@ -115,7 +120,7 @@ def _rank(key: str, values: list[Json], own: bool) -> int:
         return PLAIN if own else MINOR
     if name in roles.DESCRIBING or name in roles.STATES or name.endswith(("name", "status", "state")):
         return DESCRIBING if own else PLAIN
-    if isinstance(first, str) and len(first) > 15 and " " not in first and name.endswith(("id", "sha", "hash", "tag")):
+    if isinstance(first, str) and len(first) > 10 and " " not in first and name.endswith(("id", "sha", "hash", "etag")):
         return MINOR
     return PLAIN if own else MINOR
 
@@ -147,11 +152,7 @@ def _settle_ranks(found: list[Column]) -> None:
 
 
 def _is_constant(column: Column, rows: list[JsonObject]) -> bool:
-    """Judged on every row, since the view will say so of them all."""
     first = cell(rows[0], column.path)
-    if column.rank >= MINOR:  # never said, so the sample is enough
-        whole = len(column.values) >= min(len(rows), _SAMPLE)
-        return whole and roles.is_scalar(first) and column.values.count(first) == len(column.values)
     return all(_same(cell(row, column.path), first) for row in rows)
 
 

@@ -32,6 +32,8 @@ class Fields:
             # A null cursor says that this is the last page, and an empty list that nothing was found.
             return self.telling if self.is_wrapper and (roles.is_paging(key) or value == []) else self.dropped
         if isinstance(value, dict):
+            if not self.is_wrapper and roles.is_only_links(value):
+                return self.dropped
             is_related = not self.is_wrapper and not roles.is_part(key) and roles.label_of(value)
             return self.related if is_related else self.blocks
         if isinstance(value, list):

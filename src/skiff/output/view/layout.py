@@ -29,7 +29,7 @@ class Place(NamedTuple):
 
 class Block(NamedTuple):
     lines: list[str]
-    count: str = ""
+    tally: str = ""  # such as "showing 5 of 9 items"
 
 
 class Layout:
@@ -115,7 +115,7 @@ class Layout:
 
         # Long text comes before anything nested, but does not crowd out the names of what is there.
         names = min(50 * (len(fields.related) + len(fields.blocks)), room // 8)
-        for_lists = room // 2 if fields.is_wrapper and fields.blocks else 0
+        for_lists = room // 2 if fields.is_wrapper and fields.blocks and not roles.label_of(thing) else 0
         for key in fields.telling:
             add(key, thing[key], room, 4 * SHORT)
         for_text = room // 2 if fields.texts else 0
@@ -184,6 +184,6 @@ class Layout:
     def _note_count(self, count: str, path: Path, value: Json, inside: Place) -> None:
         if " of " in count:
             self._summary.shorten(path)
-        if count and path and not inside.nested:
+        if count and path and (" of " in count or not inside.nested):
             where = key_text(path[-1])
             self._summary.offer_count(f"{count} in {where}" if size(where) < 40 else count, shapes.weight(value))

@@ -12,8 +12,8 @@ STATES = ("state", "status", "conclusion", "phase", "error")
 HEADLINES = ("number", "name", "title", "state", "status")
 DESCRIBING = ("type", "kind", "path", "summary", "message", "severity", "level", "email", "value", "amount", "code")
 # These hold the thing itself, not another that it is related to.
-CONTAINERS = ("data", "result", "results", "items", "node", "nodes", "edges", "attributes", "fields", "properties")
-_PARTS = (*CONTAINERS, "metadata", "spec", "source", "payload", "response")
+_CONTAINERS = ("data", "result", "results", "items", "node", "nodes", "edges", "attributes", "fields", "properties")
+_PARTS = (*_CONTAINERS, "metadata", "spec", "payload", "response")
 _PAGING = ("cursor", "next", "pagetoken", "continu", "marker", "scroll", "hasmore", "total", "offset", "pagin")
 _PAGING_NAMES = ("count", "limit", "page", "pages", "perpage", "pagesize", "pageinfo", "after", "prev", "previous")
 _LABEL_ORDER = {name: place for place, name in enumerate((*NAMES, *IDS))}
@@ -31,7 +31,7 @@ def is_paging(key: str) -> bool:
 
 
 def is_part(key: str) -> bool:
-    return (plain(key) in _PARTS and plain(key) != "source") or key == "_source"
+    return key == "_source" or plain(key) in _PARTS
 
 
 def is_telling(key: str) -> bool:
@@ -54,6 +54,15 @@ def is_template(value: Json) -> bool:
     return is_link(value) and "{" in value
 
 
+def is_only_links(value: Json, depth: int = 0) -> bool:
+    """Whether it is a small structure of links, none of which leads to another page."""
+    if not isinstance(value, dict):
+        return value is None or is_link(value)
+    if depth > 1 or len(value) > 30:
+        return False
+    return all(not is_paging(key) and is_only_links(inner, depth + 1) for key, inner in value.items())
+
+
 def is_for_people(key: str) -> bool:
     """Whether a link is one to hand on, and not the API's way to itself."""
     return plain(key).startswith(("html", "web", "permalink", "download"))
@@ -65,7 +74,8 @@ def is_time(value: Json) -> bool:
 
 def label_among(keys: Iterable[str]) -> str | None:
     """The key that best names a thing."""
-    best, fallback = None, None
+    best: tuple[int, str] | None = None
+    fallback = None
     for key in keys:
         place = _LABEL_ORDER.get(plain(key))
         if place is not None and (best is None or place < best[0]):
