@@ -13,7 +13,6 @@ from mcp import Client, MCPError, StdioServerParameters
 
 from skiff.base.context import Context
 from skiff.commands.input import Input
-from skiff.commands.prompt import TEXT
 from skiff.mcp_server.server import build
 from support.callers import Buffers
 
@@ -70,15 +69,16 @@ async def said(client, tool, failing=False, **arguments):
     return result.content[0].text
 
 
-def test_three_small_tools_whose_results_are_the_clis_own(skiff, api):
+def test_four_small_tools_whose_results_are_the_clis_own(skiff, api):
     async def conversation(client):
         listed = await client.list_tools()
         assert [(tool.name, tool.annotations.read_only_hint) for tool in listed.tools] == [
             ("query", True),
             ("load", True),
+            ("read", True),
             ("call", False),
         ]
-        assert len(listed.model_dump_json(by_alias=True, exclude_none=True)) <= 1400
+        assert "Sources: @pets" in listed.tools[0].description
         assert await said(client, "query", text="list pets") + "\n" == skiff("query", "list pets").out
         assert await said(client, "load", name="pdf-forms", source="") + "\n" == skiff("load", "pdf-forms").out
         assert (
@@ -92,8 +92,21 @@ def test_three_small_tools_whose_results_are_the_clis_own(skiff, api):
         assert "missing text" in await said(client, "query", True)
 
     talk(skiff, conversation)
-    assert len(TEXT.encode()) < 600
-    assert skiff("prompt").out == TEXT + "\n"
+    assert skiff("prompt").out.endswith("\nSources: @pets\n")
+
+
+@pytest.mark.parametrize("name", ["s", "a-source-with-a-very-long-name-" * 2])
+def test_what_every_turn_costs_is_bounded(skiff, name):
+    sources = {f"{name}{number}": {"mcp": "http://127.0.0.1:9"} for number in range(99)}
+    skiff.write(".config/skiff/baked.json", {"version": 1, "sources": sources})
+    prompt = skiff("prompt").out
+    assert len(prompt.encode()) <= 900
+    assert prompt.count(f"@{name}") + int(prompt.split()[-2]) == 99
+
+    async def conversation(client):
+        assert len((await client.list_tools()).model_dump_json(by_alias=True, exclude_none=True).encode()) <= 2000
+
+    talk(skiff, conversation)
 
 
 def test_skills_are_resources_unless_they_opt_out(skiff, api):

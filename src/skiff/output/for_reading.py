@@ -49,7 +49,7 @@ def _cut(data: bytes, value: Json, limit: int) -> tuple[str, str]:
         return shown, more or ("base64 is left out; --raw gives it with" if shown != text else "")
     if len(data) > 8 * limit or len(encode(whole := jsonio.dumps(bare := without_base64(value)))) > limit:
         found = view(value)
-        return found.text, f"{found.summary}; --fields or --select get more from"
+        return found.text, f"{found.summary}; more:"
     return whole, "" if bare is value else "base64 is left out; --json gives it with"
 
 
