@@ -82,6 +82,13 @@ def test_paginating_a_field(skiff, shop):
     assert part.json["pageInfo"] == {"hasNextPage": True, "endCursor": "2"} and "stopped after 2 pages" in part.err
 
 
+def test_paginating_with_the_fields_of_nodes(skiff, shop):
+    whole = skiff("@shop", "--paginate", "--json", "--fields", "id maker.name", "products").json
+    assert whole["edges"] == [{"node": {"id": id, "maker": {"name": "Works"}}} for id in "01234"]
+    inner = skiff("@shop", "--paginate", "--json", "--fields", "reviews.id reviews.text", "product", "--id", "7").json
+    assert inner["reviews"]["nodes"] == [{"id": id, "text": None} for id in "01234"]
+
+
 def test_paginating_a_connection_within_fields(skiff, shop):
     fields = 'name some: reviews(first: 2, after: "1") @include(if: true) { nodes { id } }'
     result = skiff("@shop", "--paginate", "--fields", fields, "product", "--id", "7").json

@@ -111,7 +111,9 @@ def test_good_fields_are_accepted(sdl, fields):
         ("... on Review { id }", "can never be"),
         ("... on Nothing { id }", "Nothing"),
         ("...Spread", "Spread"),
-        ("maker.name", "not a selection"),
+        ("maker..name", "not a selection"),
+        ("maker.", "must have a selection"),
+        ("reviews { txet }", "Did you mean 'text'"),
         ("", "at least one"),
         ("id } } mutation { admin { wipe", "not a selection"),
         ("id } mutation { admin { wipe }", "one selection"),
@@ -122,7 +124,7 @@ def test_bad_fields_are_refused_with_the_cause(sdl, fields, cause):
         document(tools(sdl)["product"], {"id": "1"}, fields=fields)
 
 
-WORDS = '{ } { } id name maker reviews nodes picture(width:1) (first:1) ... on Product Maker Node Hit x: $id # " é'
+WORDS = '{ } { } . . id name maker reviews nodes picture(width:1) (first:1) ... on Product Maker Node Hit x: $id # " é'
 
 
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=7).map(" ".join), st.booleans())
@@ -133,6 +135,44 @@ def test_whatever_fields_are_accepted_are_valid(sdl, fields, paginate):
     except UsageError:
         return
     assert graphql.validate(graphql.build_schema(sdl), graphql.parse(written)) == []
+
+
+WRAPPERS = """
+    type Query { issues(after: String): Issues, page: Page, team: Team, issue: Issue }
+    type Mutation { admin: Admin }
+    type Admin { purge: [Issue] }
+    type Issues { totalCount: Int, nodes: [Issue], pageInfo: PageInfo }
+    type PageInfo { hasNextPage: Boolean, endCursor: String }
+    type Page { total: Int, items: [Issue] }
+    type Team { name: String, issues: [Issue] }
+    type Issue { number: Int, user: User, links(after: String, near: Float, text: String): Issues }
+    type User { id: ID, login: String }
+"""
+PAGE = "pageInfo{hasNextPage endCursor}"
+
+
+@pytest.mark.parametrize(
+    ("name", "fields", "selection"),
+    [
+        ("issue", "user.login, number user.id", "{user{login id}number}"),
+        ("issue", "a: user.b: login # c.d", "{a:user{b:login}}"),
+        ("issue", 'links(near: 1.5, text: "a.b").totalCount', '{links(near:1.5 text:"a.b"){totalCount}}'),
+        ("issue", "links.nodes{user.id} number", "{links{nodes{user{id}}}number}"),
+        ("issues", "number user.login", f"{{totalCount nodes{{number user{{login}}}}{PAGE}}}"),
+        ("issues", "totalCount ... on Issue { number }", f"{{totalCount nodes{{...on Issue{{number}}}}{PAGE}}}"),
+        ("issues", "nodes { links.number }", "{nodes{links{totalCount nodes{number}}}}"),
+        ("issues", "totalCount", "{totalCount}"),
+        ("page", "number", "{total items{number}}"),
+    ],
+)
+def test_shorthand_in_fields(name, fields, selection):
+    assert document(tools(WRAPPERS)[name], fields=fields) == f"query {{ {name} {selection} }}"
+
+
+@pytest.mark.parametrize("name", ["team", "admin"])
+def test_neither_a_thing_nor_a_mutations_result_is_taken_for_a_wrapper(name):
+    with pytest.raises(UsageError, match="Cannot query field 'number'"):
+        document(tools(WRAPPERS)[name], fields="number")
 
 
 def test_fields_read_only_the_types_that_they_touch(sdl):

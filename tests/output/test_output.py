@@ -81,7 +81,7 @@ def test_a_selection_that_does_not_fit_loses_nothing(ctx):
     assert Path(failed.value.hint.split()[-1]).read_text() == '{"a":1}'
     assert (shown(ctx, {"a": [{"b": 1}]}, select="b"), ctx.caller.err) == (
         "null\n",
-        b"skiff: --select found nothing in {a: {b}[1]}\n",
+        b"skiff: --select found nothing: no field b in {a: {b}[1]}; it is inside a; try a[].b\n",
     )
 
 

@@ -67,6 +67,10 @@ class ToolError(SkiffError):
     kind = "tool"
 
 
+class UnfitError(SkiffError):
+    """The output options cannot be applied to this result, which must not be lost for that."""
+
+
 class InputNeededError(SkiffError):
     kind = "input_needed"
 

@@ -8,32 +8,26 @@ from skiff.base.context import Context
 from skiff.base.json_types import Json
 from skiff.base.limits import MEGABYTE
 from skiff.output import spans, values
+from skiff.output.long_lists import DEPTH, LongList
 from skiff.output.reply import Text
 from skiff.output.unwrapping import is_text_block
 
 _HUGE = MEGABYTE
 _BATCH = 1000
-_DEPTH = 4  # of wrappers around a list
 
 
-class LongList:
-    """Never empty."""
-
-    def __init__(self, ctx: Context, span: spans.Span) -> None:
-        self._ctx, self._span = ctx, span
-
-    def __iter__(self) -> Iterator[Json]:
-        for batch in self._span.batches(_BATCH):
-            yield from values.plain(self._ctx, Text(batch))
+def _items(ctx: Context, span: spans.Span) -> Iterator[Json]:
+    for batch in span.batches(_BATCH):
+        yield from values.plain(ctx, Text(batch))
 
 
 def _opened(ctx: Context, span: spans.Span, depth: int) -> Json:
-    if depth < _DEPTH and len(span.data()) > _HUGE:
+    if depth < DEPTH and len(span.data()) > _HUGE:
         if span.opening == "{":
             return {key: _opened(ctx, inner, depth + 1) for key, inner in span.members().items()}
         first = next(span.items(), None)
         if first and not is_text_block(values.plain(ctx, Text(first.data()))):  # those are unwrapped together
-            return LongList(ctx, span)
+            return LongList(lambda: _items(ctx, span))
     return values.plain(ctx, Text(span.data()))
 
 
@@ -42,10 +36,3 @@ def batched(ctx: Context, value: Json) -> Json:
     if isinstance(value, Text) and len(value.data) > _HUGE and (span := spans.whole(value.utf8())):
         return _opened(ctx, span, 0)
     return values.plain(ctx, value)
-
-
-def built(value: Json, depth: int = 0) -> Json:
-    """A part of a batched value, as a plain one."""
-    if isinstance(value, dict) and depth < _DEPTH:
-        return {key: built(inner, depth + 1) for key, inner in value.items()}
-    return list(value) if isinstance(value, LongList) else value

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from skiff.base.errors import UnfitError
 from skiff.base.json_types import Json, JsonObject
 from skiff.operations.names import fold, suggest
-from skiff.output.batching import LongList, built
 from skiff.output.field_paths import Path, parse
-from skiff.output.reply import UnfitError
+from skiff.output.long_lists import LongList, built
 from skiff.output.unwrapping import readings
 from skiff.output.wording import Slip, clipped, kind, listed
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from skiff.base.errors import SkiffError
+from skiff.base.errors import UnfitError as UnfitError
 from skiff.base.text import encode, printable
 
 TYPE_CHECKING = False
@@ -11,10 +12,6 @@ if TYPE_CHECKING:
 
     from skiff.base.json_types import Json, JsonObject
     from skiff.output.options import OutputOptions
-
-
-class UnfitError(SkiffError):
-    """The output options cannot be applied to this result, which must not be lost for that."""
 
 
 class Text:

@@ -11,11 +11,11 @@ from jmespath import functions
 from jmespath.visitor import TreeInterpreter
 
 from skiff.base import jsonio
-from skiff.base.errors import UsageError
+from skiff.base.errors import UnfitError, UsageError
 from skiff.base.json_types import Json, JsonObject
 from skiff.base.text import one_line
-from skiff.output.reply import UnfitError
-from skiff.output.unwrapping import readings, unwrapped
+from skiff.output.unwrapping import readings
+from skiff.output.wording import clipped
 
 if TYPE_CHECKING:
     from jmespath.parser import ParsedResult
@@ -24,10 +24,8 @@ if TYPE_CHECKING:
 functions.TYPES_MAP[jsonio.Exact.__name__] = "number"
 functions.REVERSE_TYPES_MAP["number"] += (jsonio.Exact.__name__,)
 
-Node = dict[str, Any]  # of the library's syntax tree
+Node = Any  # of the library's syntax tree, whose type is private
 MISFITS = (TypeError, ValueError, OverflowError)  # JMESPath's errors are ValueErrors
-# Nobody asks these of a wrapper, whose answer would pass for that of the data.
-_ABOUT_THE_DATA = ("length(@)", "keys(@)")
 
 
 def _key(function: str, value: Json) -> str:
@@ -102,7 +100,7 @@ def compile_selection(expression: str, option: str = "--select") -> ParsedResult
 
     slip, mended = mend(expression, _Functions.FUNCTION_TABLE)
     if slip and not _fault(mended):
-        raise UsageError(f"{option} is not valid JMESPath: {slip}", f"try {mended}")
+        raise UsageError(f"{option} is not valid JMESPath: {slip}", f"try {clipped(mended, 600)}")
     example = "items[?state=='open'].name" if option == "--select" else "status=='done'"
     cause = slip if expression.lstrip().startswith(".") and slip else fault
     raise UsageError(f"{option} is not valid JMESPath: {cause}", f'for example: {option} "{example}"')
@@ -138,16 +136,24 @@ def _outcome(compiled: ParsedResult, form: Json) -> Outcome:
         given = functions.TYPES_MAP.get(error.actual_type, error.actual_type)
         return Outcome(form, None, f"{error.function_name}() takes {wanted}, not {given}")
     except MISFITS as error:
-        return Outcome(form, None, one_line(str(error), 200))
+        return Outcome(form, None, clipped(str(error), 150))
+
+
+def _measures(node: Node) -> bool:
+    """Nobody asks `length(@)` or `keys(@)` of a wrapper, whose answer would pass for that of the data."""
+    is_call = node["type"] == "function_expression" and node["value"] in ("length", "keys")
+    return is_call and [child["type"] for child in node["children"]] == ["current"]
 
 
 def select(compiled: ParsedResult, value: Json) -> Outcome:
     """From the first form of a plain value in which the expression finds something; else from the data inside."""
-    if "".join(compiled.expression.split()) in _ABOUT_THE_DATA:
-        return _outcome(compiled, unwrapped(value))
-    names = {node["value"] for node in nodes_of(compiled.parsed) if node["type"] == "field"}
+    nodes = nodes_of(compiled.parsed)
+    names = {node["value"] for node in nodes if node["type"] == "field"}
+    forms = readings(value, names)
+    if not names and any(map(_measures, nodes)):
+        forms.reverse()
     outcomes = []
-    for form in readings(value, names):
+    for form in forms:
         outcomes.append(_outcome(compiled, form))
         if not is_hollow(outcomes[-1].selected):
             return outcomes[-1]

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _SAMPLE = 100  # items of each list, on which guesses are tried
 _GUESSES = 60
+_WRAPPER_KEYS = 8
 _LONGEST = 200  # bytes of a mended expression
 _CHAINS = ("subexpression", "index_expression", "pipe")
 _PROJECTIONS = ("projection", "filter_projection", "value_projection")
@@ -146,15 +147,17 @@ def _guesses(expression: str, miss: _Miss) -> Iterator[tuple[str, str]]:
             f"{name} is a function",
             replaced(expression, rf"\s*[.|]\s*{name}\b|^{name}$", f" | {name}(@)").strip(" |"),
         )
-    for path in ("", *_paths(miss.among[0])):
+    # No guess is spent on looking inside for a name that is nowhere.
+    inside = _paths(miss.among[0]) if not name or name in _names_in(miss.among[0]) else ()
+    for path in ("", *inside):
         ways = [f"{path}.", f"{path}[].", f"{path}[].node."] if path else ["[]."]
         slip = f"it is inside {clipped(path, 60)}" if path else "a list needs []"
         for way in ways:
-            if name:
-                yield slip, instead(way + _written(name)).replace(".[].", "[].")
             if expression.startswith("{"):
                 yield slip, way + expression
             yield slip, expression.replace(".{", f".{way}{{", 1).replace(".[].", "[].")
+            if name:
+                yield slip, instead(way + _written(name)).replace(".[].", "[].")
         if path and not name:
             yield slip, path + expression if expression.startswith("[") else instead(path, "@")
             yield slip, instead(f".{path}[", r"(?<=\w)\[")
@@ -164,7 +167,7 @@ def _guesses(expression: str, miss: _Miss) -> Iterator[tuple[str, str]]:
             yield "", instead(_written(near))
         if isinstance(miss.among[0], list):
             yield "", instead("", rf"(?:{token})(?=\[)")
-            yield "", instead("@")
+            yield "", instead("@", rf"(?<=\()(?:{token})")
     else:
         yield "", instead("", r"^\[\*?\]\.|(?<=\w)\[[*0]?\]")
 
@@ -180,7 +183,7 @@ def _mended(expression: str, miss: _Miss, value: Json, budget: Iterator[int], st
     unfinished = []
     tried = {expression}
     for slip, guess in _guesses(expression, miss):
-        if guess in tried or (miss.name and "inside" in slip and miss.name not in _names_in(miss.among[0])):
+        if guess in tried:
             continue
         tried.add(guess)
         if next(budget, None) is None:
@@ -198,7 +201,7 @@ def _mended(expression: str, miss: _Miss, value: Json, budget: Iterator[int], st
 
 
 def _names_in(value: Json, depth: int = 0) -> set[str]:
-    """The keys at any level near the top, so that no guess is spent on a name that is nowhere."""
+    """The keys at any level near the top."""
     if isinstance(value, list):
         return {name for item in value[:5] for name in _names_in(item, depth + 1)} if depth < 6 else set()
     if isinstance(value, dict) and depth < 6:
@@ -210,13 +213,9 @@ def _real(values: list[Json]) -> str:
     if keys := _keys(_items(values)):
         return f"a list of objects with {listed(keys)}"
     if keys := _keys(values):
-        wraps = len(keys) < 8 and any(_keys(_items([inner])) or isinstance(inner, dict) for inner in _members(values))
-        return outline(values[0]) if wraps and len(values) == 1 else f"{{{listed(keys)}}}"
+        may_wrap = len(values) == 1 and len(keys) <= _WRAPPER_KEYS
+        return outline(values[0]) if may_wrap else f"{{{listed(keys, ', ')}}}"
     return kind(values[0])
-
-
-def _members(values: list[Json]) -> Iterable[Json]:
-    return values[0].values() if isinstance(values[0], dict) else ()
 
 
 def _slip(expression: str, miss: _Miss, value: Json) -> Slip:

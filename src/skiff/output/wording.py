@@ -21,14 +21,14 @@ def clipped(text: str, size: int) -> str:
     return data.decode() if len(data) <= size else data[:size].decode("utf-8", "ignore") + "…"
 
 
-def listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str], between: str = " ") -> str:
     """As many as fit. Links come last, since they are many and seldom wanted."""
     ordered = [clipped(name, 40) for name in sorted(names, key=lambda name: name.endswith(("_url", "Url")))]
     size = 0
     for number, name in enumerate(ordered):
-        if (size := size + len(encode(name)) + 1) > _FIELDS_BYTES:
-            return f"{' '.join(ordered[:number])} +{len(ordered) - number}"
-    return " ".join(ordered)
+        if (size := size + len(encode(name)) + len(between)) > _FIELDS_BYTES:
+            return f"{between.join(ordered[:number])} +{len(ordered) - number}"
+    return between.join(ordered)
 
 
 def kind(value: Json) -> str:

@@ -1,4 +1,4 @@
-"""What `--fields` takes beyond GraphQL: `user.login`, and a connection's nodes' fields named as if they were its own."""
+"""What `--fields` takes beyond GraphQL: `user.login`, and the fields of a connection's nodes named directly."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from skiff.sources.graphql.records import FieldOutline
 
 PAGE_INFO = "pageInfo{hasNextPage endCursor}"
 _TOKEN = re.compile(r'"""(?:\\"""|.)*?"""|"(?:[^"\\]|\\.)*"|#[^\n\r]*|\.\.\.|\w+|.', re.DOTALL)
+_IDENTITIES = ("id", "number", "name", "title")  # a type that has one is a thing, and no mere wrapper
 _TOTALS = ("totalCount", "total", "count")
 
 
@@ -57,7 +58,7 @@ class Expansion:
         # Selecting a field there may run a mutation, so none is chosen for the caller on its shape alone.
         if "pageInfo" not in fields and (self._is_mutation or named(reference).endswith("Mutations")):
             return [], ""
-        if "id" in fields and "pageInfo" not in fields:
+        if "pageInfo" not in fields and not fields.keys().isdisjoint(_IDENTITIES):
             return [], ""
         lists = [name for name, field in fields.items() if field.type.startswith("[") and name != "errors"]
         if "nodes" in lists:
