@@ -53,6 +53,8 @@ def for_peers(folder, software):
     source = f"--spec {software.spec}" if software.spec else f"--graphql {software.url}/graphql"
     if "--base-url" in software.bake:
         source += f" --base-url {software.bake[software.bake.index('--base-url') + 1]}"
+    elif software.name == "gitea":  # mcp2cli does not read a Swagger document's basePath
+        source += f" --base-url {software.url}/api/v1"
     return f"The server is {software.name} at {software.url}. SOURCE is `{source}{sent}`."
 
 
@@ -87,6 +89,7 @@ def run(folder, task, line):
 def cost(folder, task):
     """Commands, failed commands, bytes read and bytes typed."""
     records = [json.loads(line) for line in (folder / f"{task.id}.jsonl").read_text().splitlines()]
+    records = [each for each in records if each["line"] != f"cat {folder}/{task.id}.txt"]  # that is the request
     columns = [(1, each["status"] != 0, each["bytes"], len(each["line"].encode())) for each in records]
     return [sum(column) for column in zip(*columns, strict=True)]
 
