@@ -152,3 +152,18 @@ def test_only_fields_loads_a_graphql_library_and_only_sending_loads_urllib3(skif
     assert libraries("--dry-run") == set()
     assert libraries() == {"urllib3"}
     assert libraries("--fields", "id") == {"graphql", "urllib3"}
+
+
+@pytest.mark.parametrize(("size", "start"), [("limit", "offset"), ("first", "skip")])
+def test_paginating_by_offset(skiff, serve, size, start):
+    schema = graphql.build_schema(f"type Row {{ id: Int }} type Query {{ rows({size}: Int, {start}: Int): [Row] }}")
+    rows = [{"id": n} for n in range(95)]
+    root = {"rows": lambda info, **given: rows[given.get(start, 0) :][: min(given.get(size, 10), 40)]}
+
+    def respond(request):
+        body = request.json
+        return graphql.graphql_sync(schema, body["query"], root, variable_values=body["variables"]).formatted
+
+    server = serve(respond)
+    assert skiff("--graphql", server.url, "--paginate", "--fields", "id", "rows").json == rows
+    assert server.requests[-1].json["variables"] == {size: 100, start: 95}

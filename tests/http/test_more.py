@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skiff.sources.api.more import suggests_more
+from skiff.sources.paging.more import suggests_more
 
 ROWS = [{"id": 1}, {"id": 2}]
 FIVE = [{"id": n} for n in range(5)]

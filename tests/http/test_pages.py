@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skiff.output.spans import whole
-from skiff.sources.api.api_connection import next_link
-from skiff.sources.api.merging import merge
+from skiff.sources.api.http_pages import next_link
+from skiff.sources.paging.merging import merge
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(),

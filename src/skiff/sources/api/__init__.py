@@ -1,1 +1,1 @@
-"""What OpenAPI and GraphQL sources share: credentials, sending, paging and previews."""
+"""What OpenAPI and GraphQL sources share: credentials, sending and previews."""

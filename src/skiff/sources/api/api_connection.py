@@ -7,18 +7,13 @@ are the security scheme objects that the operation accepts, best first.
 
 from __future__ import annotations
 
-import re
-from urllib.parse import parse_qsl
-
 from skiff.base import limits
 from skiff.base.context import Resources
-from skiff.base.errors import AuthError, SourceError, UsageError
+from skiff.base.errors import AuthError, SourceError
 from skiff.base.http.request import Credentials, Request
 from skiff.base.text import one_line
 from skiff.base.urls import origin
-from skiff.output.reply import Reply, Text
-from skiff.output.spans import whole
-from skiff.sources.api import access, media, pages, replies
+from skiff.sources.api import access, media, replies
 from skiff.sources.api.access import Access
 from skiff.sources.api.receiving import Receiver
 from skiff.sources.connection import Connection
@@ -30,7 +25,9 @@ if TYPE_CHECKING:
     from skiff.base.context import Context
     from skiff.base.http.wire import Response
     from skiff.output.options import OutputOptions
+    from skiff.output.reply import Reply
     from skiff.sources.api.access import Scheme
+    from skiff.sources.api.http_pages import Builder
     from skiff.sources.connection import Paging
     from skiff.sources.source import Source
 
@@ -48,36 +45,6 @@ class Document:
         # Plain data for Catalog.state, to pass to the next `fetch_spec`.
         self.validators = {ask: response.headers[name] for name, ask in _VALIDATORS.items() if name in response.headers}
         self.private = private  # it took the API's credentials; for Catalog.private
-
-
-def next_link(header: str) -> str:
-    """The address of a Link header's `rel="next"`."""
-    for address, parameters in re.findall(r'<([^<>]*)>((?:[^,"<]|"(?:[^"\\]|\\.)*"?)*)', header) if header else ():
-        for name, value in re.findall(r';\s*([\w*-]+)\s*=\s*("(?:[^"\\]|\\.)*"?|[^;]*)', parameters):
-            if name.lower() == "rel" and "next" in value.strip("\"' ").lower().split():
-                return str(address).strip()
-    return ""
-
-
-def _more(request: Request, response: Response, page: bytes, joined: bytes = b"", *, by_size: bool = True) -> str:
-    """Why the response seems to be a part of a list, though it has no next link."""
-    from skiff.sources.api.more import suggests_more
-
-    asked = dict(parse_qsl(request.url.partition("?")[2]))
-    if request.body and len(request.body) <= pages.GLANCE_BYTES and (sent := whole(request.body)):  # a search by POST
-        asked |= {name: span.data().decode("utf-8", "replace").strip('"') for name, span in sent.members().items()}
-    return suggests_more(page, response.headers, asked, joined=joined, by_size=by_size)
-
-
-def _mention_more(ctx: Context, request: Request, response: Response, reply: Reply, *, has_link: bool) -> None:
-    if has_link and request.resendable and isinstance(reply.content, Text) and not media.is_line_stream(response):
-        ctx.note("there are more pages; put --paginate before the tool's name to get them")
-    elif has_link:
-        ctx.note("there are more pages, which --paginate cannot follow for this call; --envelope shows the link")
-    elif isinstance(reply.content, Text) and len(reply.content.data) <= pages.GLANCE_BYTES:
-        reason = _more(request, response, reply.content.utf8(), by_size=False)
-        if reason:
-            ctx.note(f"there seem to be more pages: {reason}")
 
 
 def _read_spec(response: Response) -> None:
@@ -196,48 +163,20 @@ class ApiConnection(Connection):
         schemes: Sequence[Scheme],
         output: OutputOptions,
         paging: Paging | None,
+        builder: Builder | None = None,
     ) -> Reply:
-        """Make a call, following its Link headers under `--paginate`. A 4xx or 5xx is a Reply with an error."""
+        """Make a call, or under `--paginate` one for each page. A 4xx or 5xx is a Reply with an error.
+
+        Without a `builder`, only the addresses that the API gives can lead to a next page.
+        """
+        from skiff.sources.api.http_pages import HttpPages
+
         granted = self.authorise(ctx, source, request, server, schemes)
         receiver = Receiver(ctx, output, is_paging=paging is not None, has_timeout=bool(source.timeout))
-        response = self.exchange(ctx, source, request, granted, receiver)
-        reply = replies.reply(source, response, receiver)
-        if reply.error:
-            return reply
-        has_link = bool(next_link(response.headers.get("link", "")))
-        if paging is None:
-            _mention_more(ctx, request, response, reply, has_link=has_link)
-            return reply
-        if not (request.resendable and isinstance(reply.content, Text)) or media.is_line_stream(response):
-            body = reply.content.utf8() if isinstance(reply.content, Text) else b""
-            reason = "it has a next link" if has_link else _more(request, response, body)
-            if reason and paging.most == 1:
-                ctx.note("stopped after 1 page, and there are more")
-            elif reason:
-                reply.error = pages.unfollowed(reason)
-            return reply
-        from skiff.base.http.sending import follow
 
-        def mark(page: Response) -> str:
-            """The next page's absolute address."""
-            link = next_link(page.headers.get("link", "")) if page.status < 300 else ""
-            try:
-                return link and page.request.following(link).url
-            except UsageError:
-                return link  # refused when its turn comes, so that the pages before it are kept
+        def exchange(sent: Request) -> tuple[Response, Reply]:
+            response = self.exchange(ctx, source, sent, granted, receiver)
+            return response, replies.reply(source, response, receiver)
 
-        def fetch(url: str) -> tuple[Reply, str]:
-            nonlocal response
-            following = follow(response.request, url)
-            if granted.credentials.origin and {following.origin, response.request.origin} != {request.origin}:
-                if granted.credentials:
-                    ctx.note(f"credentials do not follow a link between origins, so {following.origin} gets none")
-                granted.credentials.origin = ""
-            response = self.exchange(ctx, source, following, granted, receiver)
-            return replies.reply(source, response, receiver), mark(response)
-
-        def doubt(last: bytes, joined: bytes) -> str:
-            return _more(request, response, last, joined)
-
-        seen = (request.url, response.request.url)
-        return pages.paginate(ctx, paging, (reply, mark(response)), fetch, seen=seen, doubt=doubt)
+        pages = HttpPages(ctx, request, granted.credentials, exchange, builder)
+        return pages.all(paging) if paging else pages.first()

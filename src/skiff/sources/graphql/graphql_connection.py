@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from skiff.base import files, jsonio, limits
 from skiff.base.errors import AuthError, LimitError, SourceError, ToolError
 from skiff.base.http.request import Request
@@ -11,7 +9,7 @@ from skiff.base.text import encode, one_line
 from skiff.output import wholeness
 from skiff.output.reply import Reply, Text
 from skiff.output.spans import whole
-from skiff.sources.api import media, pages, replies
+from skiff.sources.api import media, replies
 from skiff.sources.api.api_connection import ApiConnection
 from skiff.sources.api.receiving import check_whole
 from skiff.sources.graphql.planning import plan
@@ -24,7 +22,6 @@ if TYPE_CHECKING:
     from skiff.operations.operation import Catalog
     from skiff.output.spans import Span
     from skiff.sources.connection import Call
-    from skiff.sources.graphql.query_text import Plan
     from skiff.sources.graphql.records import Invocation
     from skiff.sources.source import Source
 
@@ -86,38 +83,6 @@ def _result(source: Source, response: Response, call: Call) -> tuple[Reply, Span
     return Reply(Text(value.data(), declared_json=True), envelope=envelope, text=text, error=failed), value
 
 
-def _next_cursor(value: Span | None, path: list[str]) -> str | None:
-    """As JSON, since a cursor may be of any scalar type; empty on the last page, and None if the page does not say."""
-    for key in (*path, "pageInfo"):
-        value = value and value.members().get(key)
-    page = value.members() if value else {}
-    if "hasNextPage" not in page or page["hasNextPage"].opening not in "tf":
-        return None
-    if page["hasNextPage"].opening == "f":
-        return ""
-    return page["endCursor"].data().decode("utf-8", "replace") if "endCursor" in page else "null"
-
-
-def _more(call: Call, value: bytes, *, is_followed: bool, by_size: bool = True) -> str:
-    """Why the value seems to hold only a part of some list."""
-    if re.search(rb'"hasNextPage"\s*:\s*true', value):  # within a string, its quotes would be escaped
-        return "a connection in it has a next page"
-    if is_followed:
-        return ""
-    from skiff.sources.api.more import suggests_more
-
-    asked = {name: str(given) for name, given in call.arguments.items() if isinstance(given, str | int)}
-    return suggests_more(value, {}, asked, by_size=by_size)
-
-
-def _plan(ctx: Context, call: Call) -> Plan:
-    asked = call.paging is not None
-    found = plan(call.operation, call.arguments, call.fields, asked and call.operation.read_only)
-    if asked and not found.cursor:
-        ctx.note("--paginate has nothing to follow: it needs a query that is a connection, or one with it in --fields")
-    return found
-
-
 class GraphQlConnection(ApiConnection):
     def fetch(self, ctx: Context, source: Source, state: JsonObject, *, held: bool) -> Catalog:
         from skiff.sources.graphql.catalog import compile_catalog, read_schema
@@ -157,44 +122,25 @@ class GraphQlConnection(ApiConnection):
         return catalog
 
     def preview(self, ctx: Context, source: Source, call: Call) -> Reply:
-        request = _request(source, _plan(ctx, call).document, call.arguments, resendable=call.operation.read_only)
+        arguments = call.arguments
+        if call.paging:
+            from skiff.sources.graphql.field_pages import FieldPages
+
+            document, arguments = FieldPages(call).first_query(call.paging)
+        else:
+            document = plan(call.operation, arguments, call.fields, False).document
+        request = _request(source, document, arguments, resendable=call.operation.read_only)
         return self.show(ctx, source, request, source.target)
 
     def call(self, ctx: Context, source: Source, call: Call) -> Reply:
-        found, resendable = _plan(ctx, call), call.operation.read_only
-        first = _request(source, found.document, call.arguments, resendable=resendable)
+        from skiff.sources.graphql.field_pages import FieldPages
+
+        pages, resendable = FieldPages(call), call.operation.read_only
+        first = _request(source, pages.plan.document, call.arguments, resendable=resendable)
         granted = self.authorise(ctx, source, first, source.target)
 
-        def page(request: Request) -> tuple[Reply, str | None]:
-            reply, value = _result(source, self.exchange(ctx, source, request, granted, _read_result), call)
-            return reply, _next_cursor(value, found.path) if found.cursor and not reply.error else ""
+        def ask(document: str, variables: JsonObject) -> tuple[Reply, Span | None]:
+            request = _request(source, document, variables, resendable=resendable)
+            return _result(source, self.exchange(ctx, source, request, granted, _read_result), call)
 
-        def page_after(cursor: str) -> tuple[Reply, str]:
-            if cursor == "null":
-                raise SourceError("the API says that there is a next page, but gives no cursor")
-            variables = call.arguments | {found.cursor: jsonio.loads(cursor, exact=True)}
-            reply, following = page(_request(source, found.document, variables, resendable=True))
-            if following is None:
-                raise SourceError("it does not say whether it is the last")
-            return reply, following
-
-        reply, cursor = page(first)
-        if reply.error:
-            return reply
-        if call.paging is None:
-            value = reply.content.data
-            if len(value) <= pages.GLANCE_BYTES and (reason := _more(call, value, is_followed=False, by_size=False)):
-                ctx.note(f"there seem to be more pages: {reason}")
-            return reply
-        is_followed = bool(found.cursor) and cursor is not None
-
-        def doubt(last: bytes, joined: bytes) -> str:
-            return _more(call, joined or last, is_followed=is_followed)
-
-        seen = [jsonio.dumps(call.arguments[found.cursor])] if call.arguments.get(found.cursor) is not None else []
-        paged = pages.paginate(
-            ctx, call.paging, (reply, cursor or ""), page_after, seen=seen, doubt=doubt, path=found.path
-        )
-        if not cursor:  # one page keeps its envelope as it came
-            paged.envelope = reply.envelope
-        return paged
+        return pages.all(ctx, call.paging, ask) if call.paging else pages.first(ctx, ask)

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from mcp.client._transport import Transport
     from mcp.shared._middleware import MCPMessage, SendNext
 
-    Request = Callable[[Client, PendingRequest], Awaitable[object]]
+    Send = Callable[[Client, PendingRequest], Awaitable[object]]
 
 T = TypeVar("T")
 
@@ -186,11 +186,11 @@ class LiveClient:
             candidates[0].fail(cannot_ask(request))
         raise MCPError(types.INVALID_REQUEST, "there is no terminal to ask on")
 
-    async def _perform(self, pending: PendingRequest, request: Request, outcome: Future[JsonObject]) -> None:
+    async def _perform(self, pending: PendingRequest, send: Send, outcome: Future[JsonObject]) -> None:
         assert self._client
         CURRENT.set(pending)
         try:
-            await request(self._client, pending)
+            await send(self._client, pending)
             raise ClosedError
         except _AnsweredError as answered:
             outcome.set_result(answered.result)
@@ -199,12 +199,12 @@ class LiveClient:
         except asyncio.CancelledError:
             outcome.set_exception(self.failure or ClosedError())
 
-    def request(self, pending: PendingRequest, request: Request, patience: float = float("inf")) -> JsonObject:
-        """The wire result of the request's method, which `request` makes the client send."""
+    def request(self, pending: PendingRequest, send: Send, patience: float = float("inf")) -> JsonObject:
+        """The wire result of `pending`'s method, which `send` makes the SDK's client send."""
         outcome: Future[JsonObject] = Future()
 
         def begin() -> None:
-            self._tasks[pending] = self._loop.create_task(self._perform(pending, request, outcome))
+            self._tasks[pending] = self._loop.create_task(self._perform(pending, send, outcome))
             self._tasks[pending].add_done_callback(lambda _: self._tasks.pop(pending))
 
         def cancel() -> None:

@@ -14,7 +14,7 @@ from skiff.base.deadline import PULSE_SECONDS
 from skiff.base.errors import ConnectError, LimitError, SkiffError, SourceError, TimedOutError, ToolError
 from skiff.base.json_types import JsonObject
 from skiff.base.text import digest
-from skiff.operations.operation import Catalog
+from skiff.operations.operation import Catalog, Operation
 from skiff.output.reply import Reply
 from skiff.sources import identity
 from skiff.sources.connection import Call, Connection, live_connections
@@ -22,12 +22,17 @@ from skiff.sources.mcp import content
 from skiff.sources.mcp.catalog import SENDS_HEADERS, catalog_of
 from skiff.sources.mcp.negotiation import Route, open_client
 from skiff.sources.mcp.pending import PendingRequest
+from skiff.sources.mcp.tool_pages import ToolPages, joined_envelope
+from skiff.sources.paging.mention import mention_more
+from skiff.sources.paging.page import Page, Step
+from skiff.sources.paging.pages import first_arguments, paginate
+from skiff.sources.paging.stepping import Stepper
 from skiff.sources.source import Source
 
 if TYPE_CHECKING:
     from mcp import Client
 
-    from skiff.sources.mcp.live_client import LiveClient, Request
+    from skiff.sources.mcp.live_client import LiveClient, Send
 
 _MOST_PAGES = 10_000
 _STUCK_SECONDS = 10
@@ -142,7 +147,7 @@ class McpConnection(Connection):
         return live
 
     def request(
-        self, ctx: Context, source: Source, method: str, send: Request, *, writes: bool = False, retry: bool = True
+        self, ctx: Context, source: Source, method: str, send: Send, *, writes: bool = False, retry: bool = True
     ) -> JsonObject:
         """The wire result of `method`, which `send` makes the SDK's client send."""
         live = self._ready(ctx, source)
@@ -225,12 +230,28 @@ class McpConnection(Connection):
         return catalog_of(ctx, source, live, pages, self._route._asdict())
 
     def preview(self, ctx: Context, source: Source, call: Call) -> Reply:
-        return Reply({"method": "tools/call", "params": {"name": call.operation.name, "arguments": call.arguments}})
+        operation, arguments = call.operation, call.arguments
+        if call.paging:
+            arguments = first_arguments(call.paging, Stepper(operation, arguments, may_repeat=operation.read_only))
+        return Reply({"method": "tools/call", "params": {"name": operation.name, "arguments": arguments}})
 
     def call(self, ctx: Context, source: Source, call: Call) -> Reply:
-        operation = call.operation
+        operation, pages = call.operation, ToolPages()
         self.recall(call.state)
 
+        def fetch(step: Step) -> Page:
+            result = self._call_tool(ctx, source, operation, step.arguments)
+            return pages.page(result, content.tool_reply(ctx, result, as_data=call.output.wants_data))
+
+        if call.paging:
+            stepper = Stepper(operation, call.arguments, may_repeat=operation.read_only)
+            return paginate(ctx, call.paging, stepper, fetch, envelope=joined_envelope)
+        page = fetch(Step(call.arguments))
+        if not page.reply.error:
+            mention_more(ctx, operation, call.arguments, page, may_repeat=operation.read_only)
+        return page.reply
+
+    def _call_tool(self, ctx: Context, source: Source, operation: Operation, arguments: JsonObject) -> JsonObject:
         async def send(client: Client, pending: PendingRequest) -> None:
             if operation.invoke == SENDS_HEADERS:
                 # The SDK learns which arguments also travel as headers from a listing; give it one from the index.
@@ -243,10 +264,9 @@ class McpConnection(Connection):
                     "cacheScope": "private",
                 }
                 await client.list_tools()
-            await client.call_tool(operation.name, jsonio.marked(call.arguments), progress_callback=pending.progress)
+            await client.call_tool(operation.name, jsonio.marked(arguments), progress_callback=pending.progress)
 
-        result = self.request(ctx, source, "tools/call", send, writes=not operation.read_only)
-        return content.tool_reply(ctx, result, as_data=call.output.wants_data)
+        return self.request(ctx, source, "tools/call", send, writes=not operation.read_only)
 
     def close(self) -> None:
         self._closed = True

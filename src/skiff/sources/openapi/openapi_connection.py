@@ -39,7 +39,8 @@ def prepare(ctx: Context, source: Source, call: Call) -> tuple[Request, str, lis
         base = chosen_url(server, call.arguments, remote=ctx.remote)
         home = base if plan["server"]["is_main"] else home
     schemes = call.state["schemes"]
-    request = Request(plan["method"], *build(ctx, plan, call.arguments, base))
+    resendable = call.operation.read_only or None  # a search by POST may be known to change nothing
+    request = Request(plan["method"], *build(ctx, plan, call.arguments, base), resendable=resendable)
     return request, home, [schemes[name] for name in plan["security"] or schemes]
 
 
@@ -58,8 +59,20 @@ class OpenApiConnection(ApiConnection):
     def preview(self, ctx: Context, source: Source, call: Call) -> Reply:
         plan: Plan = call.operation.invoke
         keys = [rule["argument"] for rule in plan["parameters"] if "secret" in rule]
-        arguments = call.arguments | {key: MASK for key in keys if call.arguments.get(key) is not None}
+        arguments = call.arguments
+        if call.paging:
+            from skiff.sources.paging.pages import first_arguments
+            from skiff.sources.paging.stepping import Stepper
+
+            arguments = first_arguments(call.paging, Stepper(call.operation, arguments, may_repeat=True))
+        arguments = arguments | {key: MASK for key in keys if call.arguments.get(key) is not None}
         return self.show(ctx, source, *prepare(ctx, source, Call(call.operation, arguments, call.state, call.output)))
 
     def call(self, ctx: Context, source: Source, call: Call) -> Reply:
-        return self.send(ctx, source, *prepare(ctx, source, call), call.output, call.paging)
+        from skiff.sources.api.http_pages import Builder
+
+        def request_for(arguments: JsonObject) -> Request:
+            return prepare(ctx, source, Call(call.operation, arguments, call.state, call.output))[0]
+
+        builder = Builder(call.operation, call.arguments, request_for)
+        return self.send(ctx, source, *prepare(ctx, source, call), call.output, call.paging, builder)

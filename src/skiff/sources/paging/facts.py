@@ -1,12 +1,15 @@
-"""Reading what a response and its request say about paging. `more` judges it."""
+"""Reading what a response and its request say about paging. `more` and `stepping` judge it."""
 
 import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
+from skiff.base import jsonio
+from skiff.base.text import encode
+from skiff.operations.names import fold
 from skiff.output.spans import Span, whole
-from skiff.sources.api import page_names as names
+from skiff.sources.paging import names
 
 _EMPTY = (b"null", b'""', b"false", b"0", b"{}", b"[]", b'"0"', b"-1")
 _ROLES = {"pages": names.PAGE_COUNTS, "page": names.PAGES, "size": names.SIZES, "offset": names.OFFSETS}
@@ -35,7 +38,7 @@ class _Holder:
 
     def __init__(self, span: Span, name: str, is_in_record: bool) -> None:
         self.spelled = span.members()
-        self.members = {names.plain(key): inner for key, inner in self.spelled.items()}
+        self.members = {fold(key): inner for key, inner in self.spelled.items()}
         has_paging = not (names.PAGES | names.SIZES | names.OFFSETS).isdisjoint(self.members)
         is_labelled = not names.LABELS.isdisjoint(self.members) and names.ROWS.isdisjoint(self.members)
         # A record is one thing, such as an order, whose lists are its parts.
@@ -53,18 +56,25 @@ def _holders(span: Span, name: str = "", is_in_record: bool = False, depth: int 
             yield from _holders(inner, key, holder.is_record and key in names.PAGING, depth + 1)
 
 
-def _lists(span: Span, holders: list[_Holder]) -> list[Span]:
+_Named = tuple[str, Span]
+
+
+def _lists(span: Span, holders: list[_Holder]) -> list[_Named]:
     """The lists that may be the rows."""
     if span.opening == "[":
-        return [span]
+        return [("", span)]
     members = (pair for holder in holders for pair in holder.members.items())
     lists = [(name, inner) for name, inner in members if inner.opening == "[" and name not in names.NOT_ROWS]
     has_rows = any(name in names.ROWS or (name not in names.ASIDES and any(inner.items())) for name, inner in lists)
-    return [inner for name, inner in lists if not (has_rows and name in names.ASIDES)]
+    return [(name, inner) for name, inner in lists if not (has_rows and name in names.ASIDES)]
 
 
-def _longest(lists: list[Span]) -> int:
-    return max((sum(1 for _ in each.items()) for each in lists), default=0)
+def _length(span: Span) -> int:
+    return sum(1 for _ in span.items())
+
+
+def _longest(lists: list[_Named]) -> int:
+    return max((_length(each) for _, each in lists), default=0)
 
 
 def _is_bill(holder: _Holder, total: int) -> bool:
@@ -72,7 +82,7 @@ def _is_bill(holder: _Holder, total: int) -> bool:
     if not names.MONEY.isdisjoint(holder.members):
         return True
     lines = (line for each in holder.members.values() for line in islice(each.items(), _MOST_BILL_LINES))
-    fields = [(names.plain(name), inner) for line in lines for name, inner in line.members().items()]
+    fields = [(fold(name), inner) for line in lines for name, inner in line.members().items()]
     prices = [float(inner.data()) for name, inner in fields if name in names.PRICES and inner.opening.isdigit()]
     return sum(prices) <= total if prices else any(name in names.QUANTITIES for name, _ in fields)
 
@@ -81,9 +91,12 @@ class Facts:
     """What a page's body and headers say, and what was asked for."""
 
     def __init__(self, body: bytes, headers: Mapping[str, str], asked: Mapping[str, str]) -> None:
-        self._asked = {names.plain(name): value for name, value in asked.items() if value not in ("", "null")}
+        self._asked = {fold(name): value for name, value in asked.items() if value not in ("", "null")}
         self.more = ""  # it says that there is a next page
         self.lead = ""  # it has something that would lead to one
+        self.leads: list[tuple[str, bytes]] = []  # each such thing's name and JSON
+        self.ends: list[tuple[str, bytes]] = []  # the same for marks of its last row
+        self.counts_down_to_zero = False  # its `next` is the id 0, not the end
         self.is_last = False
         self.has_empty_lead = False
         self.total: Total | None = None  # the largest
@@ -91,11 +104,21 @@ class Facts:
         self._read_headers(headers)
         span = whole(body)
         holders = list(_holders(span)) if span else []
+        self.is_json = span is not None
         self._is_object = span is not None and span.opening == "{"
         self._lists = _lists(span, holders) if span else []
         self.is_record = bool(holders) and holders[0].is_record
         for holder in holders:
             self._read(holder)
+
+    def row_list(self, name: str | None) -> tuple[str | None, Span | None]:
+        """The list that is the rows, and its name. `name` is what an earlier page had them under."""
+        lists = [each for each in self._lists if name in (None, each[0])]
+        if len(lists) > 1:
+            return max(lists, key=lambda each: (each[0] in names.ROWS and bool(each[1].inside()), _length(each[1])))
+        if not lists:
+            return name, None
+        return lists[0]
 
     def rows(self, joined: bytes) -> int | None:
         """How many rows all the pages have if there were several, else this one. None if there is no list."""
@@ -126,9 +149,11 @@ class Facts:
     def _read_headers(self, headers: Mapping[str, str]) -> None:
         for name, value in headers.items():
             if name.startswith(("x-", "total-", "next-", "pagination-")):
-                plain = names.plain(name.removeprefix("x-"))
+                plain = fold(name.removeprefix("x-"))
                 plain = "totalcount" if plain == "total" else plain
-                self._take(plain, value.encode() or b"null", f"the header {name}", is_firm=False)
+                is_text = plain in names.NEXT and value not in ("", "null", "false") and _number(value) is None
+                data = encode(jsonio.dumps(value) if is_text else value) or b"null"
+                self._take(plain, data, f"the header {name}", is_firm=False)
         extent, _, total = headers.get("content-range", "bytes").rpartition("/")
         if extent and not extent.startswith("bytes"):
             self._take("totalcount", total.encode(), "the header content-range")
@@ -138,7 +163,9 @@ class Facts:
         if holder.is_record and not self._lists:
             return
         for key, span in holder.spelled.items():
-            name, label = names.plain(key), f"`{key[:40]}`"
+            name, label = fold(key), f"`{key[:40]}`"
+            if name == "links" and not holder.is_record:
+                self._read_links(span)
             if span.opening == "[" or (span.opening == "{" and name not in names.NEXT and name != "next"):
                 continue
             value = span.data()
@@ -147,6 +174,11 @@ class Facts:
             if self._lists and not holder.is_record:
                 self._take_loose(holder, name, value, label)
 
+    def _read_links(self, links: Span) -> None:
+        for link in map(Span.members, links.items()):
+            if "rel" in link and link["rel"].data() == b'"next"' and (address := link.get("href") or link.get("url")):
+                self._take("nextlink", address.data(), "a next link")
+
     def _take(self, name: str, value: bytes, label: str, *, is_firm: bool = True) -> None:
         if name in names.MORE | names.LAST and value in (b"true", b"false"):
             if (value == b"true") == (name in names.MORE):
@@ -154,16 +186,22 @@ class Facts:
             else:
                 self.is_last = True
         elif name in names.NEXT:
-            if value in _EMPTY:
-                self.has_empty_lead = True
-            else:
-                self.lead = f"it has {label}"
+            self._take_lead(name, value, label)
+        elif name in names.ENDS:
+            self.ends += [] if value in _EMPTY else [(name, value)]
         elif (number := _number(value)) is not None:
             if name in names.TOTALS:
                 total = Total(number, is_firm, label)
                 self.total = max(total, self.total or total)
             for role in (role for role, choices in _ROLES.items() if name in choices):
                 self.stated.setdefault(role, Stated(number, label))
+
+    def _take_lead(self, name: str, value: bytes, label: str) -> None:
+        if value in _EMPTY:
+            self.has_empty_lead = True
+        else:
+            self.lead = f"it has {label}"
+            self.leads.append((name, value))
 
     def _take_loose(self, holder: _Holder, name: str, value: bytes, label: str) -> None:
         number = _number(value)
@@ -172,7 +210,9 @@ class Facts:
         elif name in ("last", "done") and holder.members.keys() & (names.TOTALS | names.LOOSE_TOTALS):
             self._take("islast", value, label)
         elif name in names.LOOSE_NEXT and self._is_lead(holder, name, value):
-            self._take("nextpage", value, label)
+            self._take_lead(name, value, label)
+        elif name == "next" and value == b"0":
+            self.counts_down_to_zero = "from" in holder.members and self._asked.get("from") != "0"
         elif name in names.LOOSE_TOTALS and number is not None:
             is_count = holder.is_for_paging or name != "total" or not _is_bill(holder, number)
             if is_count:

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from skiff.sources.api.page_facts import Facts
+from skiff.sources.paging.facts import Facts
 
 # The sizes that servers choose for a page, by default or as a cap.
-_USUAL_SIZES = (10, 15, 20, 25, 30, 40, 50, 60, 100, 200, 250, 500, 1000)
+USUAL_SIZES = (10, 15, 20, 25, 30, 40, 50, 60, 100, 200, 250, 500, 1000)
 
 
 def _is_last_page(facts: Facts, page: int, rows: int, total: int) -> bool:
@@ -17,14 +17,12 @@ def _is_last_page(facts: Facts, page: int, rows: int, total: int) -> bool:
         reached = (page - 1) * size + rows
         if "size" in facts.stated:
             return total <= reached or (rows < size and total == reached + size)  # the latter counts pages from 0
-        if total == reached or rows not in _USUAL_SIZES:  # else the server may have capped the size
+        if total == reached or rows not in USUAL_SIZES:  # else the server may have capped the size
             return total <= reached
     if not rows:
         return True
     # The size is unknown. Believe in a short last page only if it does not look like a full one, and the others do.
-    return rows not in _USUAL_SIZES and any(
-        rows < usual and total == (page - 1) * usual + rows for usual in _USUAL_SIZES
-    )
+    return rows not in USUAL_SIZES and any(rows < usual and total == (page - 1) * usual + rows for usual in USUAL_SIZES)
 
 
 def _reaches(facts: Facts, rows: int, total: int) -> bool:

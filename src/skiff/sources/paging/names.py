@@ -1,11 +1,9 @@
 """What APIs call the parts of a page.
 
-Names are compared in lower case without punctuation, so `next_page_token` and `NextPageToken` are one.
+Names are compared as `fold` gives them, so `next_page_token` and `NextPageToken` are one.
 """
 
-
-def plain(name: str) -> str:
-    return "".join(filter(str.isalnum, name.lower()))
+from skiff.base.json_types import JsonObject
 
 
 def _names(text: str) -> frozenset[str]:
@@ -17,7 +15,8 @@ LAST = _names("islast islastpage")
 NEXT = _names(
     "nextpage nextpagetoken nextpageurl nextpageuri nextpagelink nextpagecursor nextcursor nexttoken nextlink "
     "nextmarker nextoffset nextrecordsurl odatanextlink continuationtoken nextcontinuationtoken mscontinuation "
-    "lastevaluatedkey"
+    "lastevaluatedkey nextpagenumber nextpagemarker nextpagekey nextkey nextstart nextpagestart nextafter "
+    "nextstartingafter nextpaginationtoken paginationtoken"
 )
 TOTALS = _names(
     "totalcount totalresults totalitems totalelements totalrecords totalrows totalentries totalhits totalmatches "
@@ -57,3 +56,33 @@ LABELS = _names("name title login")  # which a page may have too
 MONEY = _names("currency currencycode subtotal tax taxes vat shipping discount")
 PRICES = _names("price unitprice amount cost")
 QUANTITIES = _names("quantity qty")
+
+# These name a page's last row, and so lead on only where it says that there is more.
+ENDS = _names("endcursor lastid lastcursor")
+
+# An operation's parameters.
+LAST_IDS = ("startingafter", "afterid", "startafter")
+LOOSE_CURSORS = _names("after from next marker")  # which may be filters instead
+_FORWARD_CURSORS = (CURSORS - _names("before endingbefore sinceid maxid fromid")) | _names(
+    "continuation mscontinuation exclusivestartkey paginationtoken nextmarker pagemarker pagekey nextpage"
+)
+TAKERS = {"next": ("cursor", "pagetoken"), "lastid": (*LAST_IDS, "after"), "endcursor": ("after", "cursor")}
+CONTROLS = PAGES | OFFSETS | SIZES | LOOSE_SIZES | CURSORS | {"beforeid"}
+GROUPS = _names("page paging pagination body input params options request")  # objects that may hold them
+ONLY_AS_NUMBERS = LOOSE_SIZES | _names("start from top take first")
+RANGE_ENDS = _names("end stop to until")  # beside one of these, `start` and `from` are no offsets
+
+
+def is_cursor(name: str) -> bool:
+    """Whether a parameter of this name may take the cursor of a next page."""
+    is_backwards = name.startswith(("prev", "before", "end"))
+    return name in _FORWARD_CURSORS or (name.endswith(("cursor", "pagetoken")) and not is_backwards)
+
+
+def asked_by(arguments: JsonObject) -> dict[str, str]:
+    """A call's plain arguments as text. Fields of a parameter count too, as `page[size]` would."""
+    flat = dict(arguments)
+    for outer, value in arguments.items():
+        if isinstance(value, dict) and outer.lower() in GROUPS:
+            flat |= {f"page{key}" if outer == "page" else key: inner for key, inner in value.items()}
+    return {name: str(value) for name, value in flat.items() if isinstance(value, str | int)}

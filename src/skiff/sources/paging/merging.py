@@ -2,14 +2,18 @@
 
 from skiff.base import jsonio
 from skiff.base.text import encode
+from skiff.operations.names import fold
 from skiff.output.reply import Text
 from skiff.output.spans import Span, whole
-from skiff.sources.api import page_names as names
+from skiff.sources.paging import names
 
 # A list under one of these may change from page to page without being the rows.
 _NEVER_ROWS = frozenset({"links", "errors", "warnings", "meta", "metadata"})
 # Names for the rows that may have a second list beside them, item for item.
 _ROW_PARTS = frozenset({"values", "edges", "nodes"})
+
+# What an earlier page said under one of these is out of date if the last page leaves it out.
+_LEADS = names.NEXT | names.LOOSE_NEXT | names.MORE | names.LOOSE_MORE | names.ENDS | names.PAGING
 
 
 class _UnlikeError(Exception):
@@ -83,8 +87,10 @@ def _merged(
     if not objects:
         return [_List(place, lists, pages) if lists else spans[-1].data()], False
     members: dict[str, list[Span]] = {}
+    latest: dict[str, Span] = {}
     for page in objects:
-        for name, span in page.members().items():
+        latest = page.members()
+        for name, span in latest.items():
             members.setdefault(name, []).append(span)
     pieces: list[bytes | _List] = []
     has_items = False
@@ -92,7 +98,9 @@ def _merged(
         merged: list[bytes | _List]
         merged, has = [inner[-1].data()], False
         if path is None or path[:1] == [name] or (not path and any(span.opening == "[" for span in inner)):
-            merged, has = _merged(inner, path and path[1:], () if path else (*place, names.plain(name)), pages)
+            merged, has = _merged(inner, path and path[1:], () if path else (*place, fold(name)), pages)
+        if not has and name not in latest and fold(name) in _LEADS:
+            continue
         has_items = has_items or has
         pieces += [b",", encode(jsonio.dumps(name)), b":", *merged]
     if not has_items and spans[-1].opening == "n":  # such as `next`, which the last page no longer has
