@@ -222,3 +222,16 @@ def test_progress_is_told_for_each_page(run, api, monkeypatch):
     monkeypatch.setattr(type(api.ctx), "progress", lambda _, *said: told.append(said))
     run(Listing("offset", 25, cap=10, counts="body"), parameters("offset"))
     assert told == [(1, 3, "pages"), (2, 3, "pages"), (3, 3, "pages")]
+
+
+def test_a_null_next_ends_a_list_whose_offset_is_a_token(run):
+    reply = run(lambda _: {"items": [{"id": n} for n in range(20)], "next_page": None}, {"offset": TEXT})
+    assert not reply.error and len(run.requests) == 1
+
+
+def test_fields_of_a_parameter_are_stepped(run):
+    def respond(request):
+        return [{"id": n} for n in range(250)][request.json["page"].get("offset", 0) :][: request.json["page"]["limit"]]
+
+    page = {"type": "object", "properties": {"offset": NUMBER, "limit": NUMBER}}
+    assert len(rows_of(run(respond, {"page": page}, method="post", read_only=True))) == 250

@@ -99,6 +99,7 @@ class Facts:
         self.counts_down_to_zero = False  # its `next` is the id 0, not the end
         self.is_last = False
         self.has_empty_lead = False
+        self.has_no_next = False  # surely: an empty `cursor` may only echo the request
         self.total: Total | None = None  # the largest
         self.stated: dict[str, Stated] = {}  # by role
         self._read_headers(headers)
@@ -199,6 +200,7 @@ class Facts:
     def _take_lead(self, name: str, value: bytes, label: str) -> None:
         if value in _EMPTY:
             self.has_empty_lead = True
+            self.has_no_next = self.has_no_next or "next" in name
         else:
             self.lead = f"it has {label}"
             self.leads.append((name, value))

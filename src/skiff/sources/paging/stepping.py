@@ -228,7 +228,7 @@ class Stepper:
         total = self._total.number if self._total else None
         is_owed = total is not None and total > self._count + (0 if by_pages else self._start)
         is_from_start = not self._skipped_pages
-        is_said_last = facts.is_last or (not is_owed and (is_linked or (facts.has_empty_lead and not self._is_full())))
+        is_said_last = facts.is_last or (not is_owed and (is_linked or facts.has_no_next))
         is_due = is_from_start and (is_owed or (total is None and (self._page_count or 0) > self.pages))
         if not rows:
             self._doubt = sign
