@@ -7,6 +7,8 @@ from skiff.base.errors import CancelledError, SkiffError, UsageError
 from skiff.base.text import count, one_line
 from skiff.commands.input import Input
 from skiff.commands.source_choice import given_settings
+from skiff.operations.names import did_you_mean, spelled
+from skiff.operations.needs import parameters
 from skiff.output.reply import Reply, report
 from skiff.sessions import directory
 from skiff.sources import options, saving, settings
@@ -16,9 +18,25 @@ from skiff.sources.source import saved_source
 from skiff.sources.validation import check_given, check_name
 
 
-def _indexed(ctx: Context, name: str) -> Reply:
+def _note_idle_defaults(ctx: Context, catalog: CatalogAccess) -> None:
+    defaults = catalog.source.saved.defaults
+    operations = catalog.operations(catalog.names()) if defaults else []
+    filled = {name for operation in operations for name in operation.filled}
+    needed = {name for operation in operations for name in parameters(operation)[1]}
+    for name in defaults:
+        if not spelled(name, needed):
+            hint = did_you_mean(name, needed)
+            ctx.note(f"--default {name[:80]} fills nothing: no tool requires it{hint and '; '}{hint}")
+        elif not spelled(name, filled):
+            ctx.note(f"--default {name[:80]} fills nothing: its value fits no tool that requires it")
+
+
+def _indexed(ctx: Context, name: str, *, refresh: bool = True) -> Reply:
     try:
-        tools = CatalogAccess(ctx, saved_source(ctx, name), refresh=True).count()
+        source = saved_source(ctx, name, offline=not refresh)
+        catalog = CatalogAccess(ctx, source, refresh=refresh)
+        tools = catalog.count()
+        _note_idle_defaults(ctx, catalog)
     except CancelledError:
         raise
     except SkiffError as error:
@@ -53,7 +71,7 @@ def update(ctx: Context, given: Input) -> Reply:
     flags = saving.anchored(ctx, flags)
     saving.check_files(flags)
     saving.update(ctx, source.name, flags, unset)
-    return _indexed(ctx, source.name)
+    return _indexed(ctx, source.name, refresh=not saving.changes_only_defaults(flags, unset))
 
 
 def remove(ctx: Context, given: Input) -> Reply:

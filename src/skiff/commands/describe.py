@@ -22,10 +22,11 @@ def find_operation(tools: CatalogAccess, name: str) -> Operation:
     return tools.find(name)
 
 
-def described(operation: Operation, given: Input) -> Reply:
+def described(operation: Operation, given: Input, prefix: str = "") -> Reply:
     if given.output.wants_data:
         return Reply(description.as_json(operation))
-    return Reply(None, text=description.as_text(operation, command_prefix(given), full=given.text("detail") == "full"))
+    full = given.text("detail") == "full"
+    return Reply(None, text=description.as_text(operation, prefix or command_prefix(given), full=full))
 
 
 def describe(ctx: Context, given: Input) -> Reply:

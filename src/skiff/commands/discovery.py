@@ -27,15 +27,16 @@ def _entries(ctx: Context, tools: CatalogAccess, given: Input) -> list[Entry]:
     top = given.integer("top") or (_AGENT_SEARCH_TOP if "agent" in given else _SEARCH_TOP)
     entries = tools.search(given.text("search"), top)
     if not entries:
-        ctx.note("no tool matches; try the API's own words, or --list --compact")
+        listing = f"skiff load @{given.saved}" if given.saved else "--list --compact"
+        ctx.note(f"no tool matches; try the API's own words, or {listing}")
     return entries
 
 
 def _with_schemas(tools: CatalogAccess, entries: list[Entry]) -> list[object]:
-    from skiff.operations.schemas import self_contained
+    from skiff.operations.needs import shown_schema
 
     return [
-        {"name": op.name, "description": op.description, "inputSchema": self_contained(op, op.schema)}
+        {"name": op.name, "description": op.description, "inputSchema": shown_schema(op)}
         for op in tools.operations([entry.name for entry in entries])
     ]
 
@@ -53,7 +54,7 @@ def listing(ctx: Context, given: Input) -> Reply:
         prefix = command_prefix(given)
         lines = (
             hit_line(prefix, entry.name, entry.signature if detail == "full" else "", summary(entry.description, 100))
-            for entry in entries
+            for entry in (tools.with_defaults(entries) if detail == "full" else entries)
         )
         return report(None, "\n".join(lines))
     if detail == "brief":

@@ -28,15 +28,19 @@ def descriptions(ctx: Context, saved: dict[str, settings.Settings]) -> dict[str,
 
 
 def inventory(ctx: Context, given: Input) -> Reply:
-    items = [
-        {"name": each.name, "kind": "skill", "description": each.description} for each in library.report(ctx).offered
-    ]
-    if saved := settings.all_saved(ctx):
+    kind = given.text("kind")
+    skills = [] if kind == "source" else library.report(ctx).offered
+    items = [{"name": each.name, "kind": "skill", "description": each.description} for each in skills]
+    if kind != "skill" and (saved := settings.all_saved(ctx)):
         items += [
             {"name": name, "kind": "source", "description": about} for name, about in descriptions(ctx, saved).items()
         ]
-    if not items:
-        ctx.note("no skills or saved sources yet; `skiff doctor` shows where skills are looked for")
+    if not items and kind == "source":
+        ctx.note("no saved sources yet; `skiff bake create` saves one")
+    elif not items:
+        ctx.note(
+            f"no skills{'' if kind else ' or saved sources'} yet; `skiff doctor` shows where skills are looked for"
+        )
     if given.output.wants_data:
         return Reply(items)
     lines = (

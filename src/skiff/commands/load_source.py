@@ -2,30 +2,57 @@
 
 from __future__ import annotations
 
-from skiff.base.errors import UsageError
-from skiff.commands.input import SAVED
-from skiff.output.reply import Reply, report
+from skiff.base.errors import NotFoundError, UsageError
+from skiff.commands.source_choice import given_settings
+from skiff.output.reply import Reply
+from skiff.sources.catalog_access import CatalogAccess
+from skiff.sources.source import saved_source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from skiff.base.context import Context
+    from skiff.base.errors import SkiffError
     from skiff.commands.input import Input
 
 
-def load_source(ctx: Context, given: Input, name: str, tools: list[str]) -> Reply:
-    from skiff.commands.source_choice import given_settings
-    from skiff.sources.source import saved_source
+def _tool(tools: CatalogAccess, given: Input, name: str) -> Reply:
+    from skiff.commands.describe import described, find_operation
+    from skiff.operations.hits import verb
 
+    operation = find_operation(tools, name)
+    return described(operation, given, f"{verb(operation.read_only)} @{tools.source.name} ")
+
+
+def _several(tools: CatalogAccess, given: Input, names: list[str]) -> Reply:
+    """A name that is unknown fails the command, but only once the others are printed."""
+    tools.count()  # a missing catalog is one failure, not one for each name
+    replies: list[Reply] = []
+    errors: list[SkiffError] = []
+    for name in names:
+        try:
+            replies.append(_tool(tools, given, name))
+        except (NotFoundError, UsageError) as error:
+            errors.append(error)
+            replies.append(Reply({"name": name, "error": error.message}))
+    failure = errors[0] if errors else None
+    if len(errors) > 1:
+        hints = dict.fromkeys(error.hint for error in errors if error.hint)
+        failure = NotFoundError("; ".join(error.message for error in errors), " ".join(hints))
+    if failure and len(errors) == len(names):
+        raise failure
+    texts = [reply.text for reply in replies if isinstance(reply.text, str)]
+    return Reply([reply.content for reply in replies], text="\n\n".join(texts) or None, error=failure)
+
+
+def load_source(ctx: Context, given: Input, name: str, names: list[str]) -> Reply:
     if "section" in given:
         raise UsageError("--section is for skills")
-    source = saved_source(ctx, name, given_settings(given), offline=True)
-    if not tools:
-        from skiff.commands.inventory import descriptions
+    tools = CatalogAccess(ctx, saved_source(ctx, name, given_settings(given), offline=True))
+    if not names:
+        from skiff.commands.overview import overview
 
-        about = descriptions(ctx, {name: source.saved})[name]
-        ways = f"skiff query TEXT --source {name}, or skiff @{name} --list --compact"
-        return report({"name": name, "kind": "source", "description": about}, f"@{name}  # {about}\nits tools: {ways}")
-    from skiff.commands.describe import described, find_operation
-    from skiff.sources.catalog_access import CatalogAccess
-
-    return described(find_operation(CatalogAccess(ctx, source), tools[0]), given | {SAVED: name})
+        return overview(tools, full=given.text("detail") == "full")
+    # Over MCP the names come in one text, and a tool's own name may have spaces.
+    if len(names) == 1 or (given.saved and tools.spelled(" ".join(names))):
+        return _tool(tools, given, " ".join(names))
+    return _several(tools, given, names)

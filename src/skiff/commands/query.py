@@ -5,12 +5,12 @@ from __future__ import annotations
 from skiff.base import jsonio
 from skiff.base.errors import UsageError
 from skiff.base.text import encode, one_line
-from skiff.operations.hits import hit_line, summary
+from skiff.operations.hits import hit_line, summary, verb
 from skiff.output.reply import Reply, report
 from skiff.search.database import with_index
 from skiff.search.items import SkillEntry, ToolEntry
 from skiff.search.postings import Scope
-from skiff.search.ranking import rank
+from skiff.search.ranking import Hit, rank
 from skiff.skills.library import View
 from skiff.sources import settings
 
@@ -21,14 +21,15 @@ if TYPE_CHECKING:
     from skiff.base.context import Context
     from skiff.commands.input import Input
     from skiff.search.database import Database
-    from skiff.search.ranking import Hit
+    from skiff.search.stored_catalogs import StoredCatalog
 
     class ShownHit(TypedDict):
         name: str
         kind: Literal["skill", "tool"]
         description: str
         score: float
-        source: NotRequired[str]  # only a tool has these two
+        verb: NotRequired[str]  # only a tool has these three
+        source: NotRequired[str]
         signature: NotRequired[str]
 
 
@@ -49,6 +50,7 @@ def _shown(hit: Hit, sources: dict[int, str]) -> ShownHit:
         "kind": "tool",
         "description": summary(entry.description, _TOOL_SUMMARY),
         "score": score,
+        "verb": verb(hit.read_only),
         "source": sources[hit.catalog],
         "signature": entry.signature,
     }
@@ -84,6 +86,14 @@ def _fitted(hits: list[Hit], sources: dict[int, str]) -> list[ShownHit]:
         if over > 0:
             replace(at, {**shown[at], "signature": clipped(shown[at]["signature"], _LEAST_SIGNATURE)})
     return shown
+
+
+def _with_defaults(db: Database, hit: Hit, catalog: StoredCatalog, defaults: dict[str, str]) -> Hit:
+    if not defaults or not isinstance(hit.entry, ToolEntry):
+        return hit
+    from skiff.search.stored_catalogs import with_defaults
+
+    return Hit(hit.id, hit.score, with_defaults(db, catalog, hit.entry, defaults))
 
 
 class _Found:
@@ -124,15 +134,18 @@ def find(
             found = db.read(lambda: _Found(db, Scope(sizes, read_only=read_only), text, top))
         else:
             found = View(ctx, db).consult(lambda view: with_skills(view, sizes))
-        return found, {catalog.id: name for name, catalog in catalogs.items()}
+        names = {catalog.id: name for name, catalog in catalogs.items()}
+        for at, hit in enumerate(found.hits):
+            if name := names.get(hit.catalog):
+                found.hits[at] = _with_defaults(db, hit, catalogs[name], saved[name].defaults)
+        return found, names
 
     found, sources = with_index(ctx, search)
     if not found.scope.size and not saved:
         ctx.note("nothing to search yet: add skills (~/.agents/skills/NAME/SKILL.md), or a source (skiff bake create)")
     elif found.is_weak and found.scope.size:
         words = "the API's own words" if found.scope.catalogs else "other words"
-        is_listable = source is not None and found.scope.size <= 100
-        listing = f", or: skiff @{min(saved)} --list --compact" if is_listable else ""
+        listing = f", or: skiff load @{min(saved)}" if source is not None else ""
         ctx.note(f"{'weak match; if none fits,' if found.hits else 'no match;'} try {words}{listing}")
     return _fitted(found.hits, sources)
 
@@ -144,7 +157,8 @@ def hits_text(hits: list[ShownHit]) -> str:
         signature, about = hit.get("signature", ""), hit["description"]
         if hit["score"] < _FAR_BEHIND * hits[0]["score"]:
             signature, about = signature if signature == "()" else signature and "(…)", one_line(about, _SHORT_SUMMARY)
-        lines.append(hit_line(f"@{hit['source']} " if "source" in hit else "load ", hit["name"], signature, about))
+        prefix = f"{hit['verb']} @{hit['source']} " if "source" in hit else "load "
+        lines.append(hit_line(prefix, hit["name"], signature, about))
     return "\n".join(lines)
 
 

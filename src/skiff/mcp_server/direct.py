@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from skiff.base.context import Context
 from skiff.base.json_types import JsonObject
 from skiff.base.text import digest
+from skiff.operations.needs import BODY_NEEDS, body_needs, with_default
 from skiff.operations.operation import Operation
 from skiff.operations.schemas import fields, self_contained
 from skiff.sources.catalog_access import CatalogAccess
@@ -32,18 +33,26 @@ def _safe_names(names: Iterable[str], rule: tuple[re.Pattern[str], int]) -> dict
     return chosen
 
 
-def _as_object(schema: object) -> object:
-    return schema if isinstance(schema, dict) else {}
+def _property(operation: Operation, name: str, schema: object) -> JsonObject:
+    if name in operation.filled:
+        return with_default(schema, operation.filled[name])
+    plain = schema if isinstance(schema, dict) else {}
+    if name in body_needs(operation):  # in words, since a host would refuse a call without the body
+        return plain | {"description": f"Required in the body. {plain.get('description', '')}".strip()}
+    return plain
 
 
 class DirectTool:
     def __init__(self, name: str, operation: Operation) -> None:
         self.source_name = operation.name
         properties, required = fields(operation, operation.schema)
+        required -= operation.filled.keys()
         self._parameters = _safe_names(properties, _PROPERTY_NAME)
-        schema = {key: value for key, value in operation.schema.items() if key not in _COMPOSITION} | {
+        schema = {key: value for key, value in operation.schema.items() if key not in (*_COMPOSITION, BODY_NEEDS)} | {
             "type": "object",
-            "properties": {safe: _as_object(properties[real]) for safe, real in self._parameters.items()},
+            "properties": {
+                safe: _property(operation, real, properties[real]) for safe, real in self._parameters.items()
+            },
             "required": [safe for safe, real in self._parameters.items() if real in required],
         }
         self.definition = {

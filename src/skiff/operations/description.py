@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from skiff.base import jsonio
 from skiff.base.text import one_line, printable, shell_word
+from skiff.operations.needs import parameters, shown_schema
 from skiff.operations.operation import Operation
-from skiff.operations.schemas import alternatives, fields, self_contained
-from skiff.operations.signature import fitted_type
+from skiff.operations.schemas import alternatives, self_contained
+from skiff.operations.signature import filled_text, fitted_type
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def as_json(operation: Operation) -> JsonObject:
     facts: JsonObject = dict(operation.facts)
     if isinstance(facts.get("outputSchema"), dict):
         facts["outputSchema"] = self_contained(operation, facts["outputSchema"])
-    schema = self_contained(operation, operation.schema)
+    schema = shown_schema(operation)
     return {"name": operation.name, "description": operation.description, "inputSchema": schema, **facts}
 
 
@@ -40,12 +41,14 @@ def _without_links(text: str) -> str:
 
 
 def _parameters(operation: Operation, type_length: int) -> list[tuple[str, str]]:
-    properties, required = fields(operation, operation.schema)
+    properties, required = parameters(operation)
     rows = []
     for name in sorted(properties, key=lambda name: name not in required):
         options = alternatives(operation, properties[name])
         head = f"  {name}{'' if name in required else '?'}: {fitted_type(operation, properties[name], type_length)}"
-        if options and options[0].get("default") is not None:
+        if name in operation.filled:
+            head = f"  {filled_text(name, operation.filled[name])} (filled unless given)"
+        elif options and options[0].get("default") is not None:
             head += " = " + one_line(jsonio.dumps(options[0]["default"]), 40)
         about = next((text for plain in options if isinstance(text := plain.get("description"), str)), "")
         rows.append((head, _without_links(about)))

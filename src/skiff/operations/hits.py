@@ -9,5 +9,10 @@ def summary(description: str, limit: int = 200) -> str:
     return one_line(first_sentence(description), limit)
 
 
+def verb(read_only: bool) -> str:
+    """The command that runs a tool."""
+    return "read" if read_only else "call"
+
+
 def hit_line(prefix: str, name: str, signature: str, about: str) -> str:
     return f"{prefix}{shell_word(name)}{signature and ' '}{signature}{about and '  # '}{about}"

@@ -30,7 +30,7 @@ def _no_definition(name: str) -> None:
 
 
 class Operation:
-    """One callable tool. All its fields but `definition` and `filled` are plain data, so that the index can store them."""
+    """One callable tool. Its fields but `definition` and `filled` are plain data, so that the index can store them."""
 
     __slots__ = (
         "name",
@@ -38,6 +38,7 @@ class Operation:
         "schema",
         "read_only",
         "keywords",
+        "tag",
         "returns",
         "facts",
         "invoke",
@@ -53,6 +54,7 @@ class Operation:
         *,
         read_only: bool = False,
         keywords: str = "",
+        tag: str = "",
         returns: str = "",
         facts: Facts | None = None,
         invoke: Json = None,
@@ -63,6 +65,7 @@ class Operation:
         self.schema = schema  # JSON Schema of the arguments; `#/$defs/NAME` may also mean one of the catalog's
         self.read_only = read_only  # known not to change anything
         self.keywords = keywords  # tags, URL path or title: more words to be found by
+        self.tag = tag  # the group that its source puts it in; stored only with the catalog's groups
         self.returns = returns  # the names of its result's fields, to be found by, where it has no outputSchema
         self.facts: Facts = facts or {}
         self.invoke = invoke  # how to call it, in a type that only the source's kind knows

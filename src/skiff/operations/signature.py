@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from skiff.base import jsonio
 from skiff.base.text import one_line
+from skiff.operations.needs import parameters
 from skiff.operations.plain_schemas import types_of
 from skiff.operations.schemas import alternatives, fields
 
@@ -18,6 +19,7 @@ _WORDS = {"string": "str", "integer": "int", "number": "num", "boolean": "bool",
 _LINE_LENGTH = 170
 _LONGEST_LINE = 700  # however much is required
 _SHORT_TYPE = 48
+_SHORT_VALUE = 32
 
 
 def _joined(parts: list[str], separator: str, most: int) -> str:
@@ -77,15 +79,28 @@ def fitted_type(operation: Operation, schema: Json, length: int) -> str:
     return text
 
 
+def filled_text(name: str, value: Json) -> str:
+    """`owner=acme`, with quotes only where the text could be misread."""
+    is_bare = isinstance(value, str) and all(letter.isalnum() or letter in "_-./:@+" for letter in value)
+    return f"{name}={one_line(value if is_bare else jsonio.dumps(value), _SHORT_VALUE)}"
+
+
 class Signature:
-    """All required parameters, then the optional ones that fit in `length`, then a count of the rest."""
+    """All required parameters, then the most telling optional ones that fit in `length`, then a count of the rest."""
 
     def __init__(self, operation: Operation, length: int = _LINE_LENGTH) -> None:
-        properties, required = fields(operation, operation.schema)
+        from skiff.operations.prominence import by_prominence  # a description has no use for it
+
+        properties, required = parameters(operation)
+        optional = {name: schema for name, schema in properties.items() if name not in required}
+        names = [name for name in properties if name in required] + by_prominence(optional, is_read=operation.read_only)
         parts: list[str] = []
-        for name in sorted(properties, key=lambda name: name not in required):
-            kind = fitted_type(operation, properties[name], _SHORT_TYPE * (2 if name in required else 1))
-            part = f"{name}{'' if name in required else '?'}: {kind}"
+        for name in names:
+            if name in operation.filled:
+                part = filled_text(name, operation.filled[name])
+            else:
+                kind = fitted_type(operation, properties[name], _SHORT_TYPE * (2 if name in required else 1))
+                part = f"{name}{'' if name in required else '?'}: {kind}"
             length -= len(part) + 2
             if length < 0 and name not in required:
                 break

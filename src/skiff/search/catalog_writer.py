@@ -6,13 +6,13 @@ import time
 
 from skiff.base.json_types import Json
 from skiff.base.text import first_sentence
+from skiff.operations.groups import groups
 from skiff.operations.names import kebab
 from skiff.operations.operation import Catalog, Operation
 from skiff.operations.schemas import fields
-from skiff.operations.signature import Signature
 from skiff.search import indexing
-from skiff.search.database import DEFINITION, NAMES, SPELLING, VOCABULARY, Database, as_key, pack
-from skiff.search.items import ToolEntry
+from skiff.search.database import DEFINITION, GROUPS, NAMES, SPELLING, VOCABULARY, Database, as_key, pack
+from skiff.search.items import tool_entry
 from skiff.search.stored_catalogs import StoredCatalog, id_range, pack_about, pack_operation
 
 _UNSAVED_SECONDS = 7 * 24 * 3600
@@ -93,10 +93,9 @@ def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, owner: s
     places = [2 * at + bool(op.read_only) for at, op in enumerate(operations)]
     for at, op in zip(places, operations, strict=True):
         op.definition = catalog.definitions.get
-        signature = Signature(op)
         batch.add(
             at,
-            ToolEntry(op.name, op.description, signature.text, signature.cuts(), signature.hidden),
+            tool_entry(op),
             description=op.description,
             keywords=f"{op.keywords} {source_name}",
             details=f"{_parameter_text(op)} {source_title}",
@@ -109,6 +108,7 @@ def replace(db: Database, key: str, fingerprint: str, catalog: Catalog, owner: s
     spellings |= {op.name: [at] for at, op in zip(places, operations, strict=True)}
     vocabulary = indexing.vocabulary(prominent)
     parts = [(NAMES, b"", pack([op.name for op in operations])), (VOCABULARY, b"", pack(vocabulary))]
+    parts.append((GROUPS, b"", pack(groups(operations))))
     parts += [(DEFINITION, as_key(name), pack(value)) for name, value in catalog.definitions.items()]
     parts += [(SPELLING, as_key(spelling), pack(found)) for spelling, found in spellings.items()]
     row = time.time(), 0, len(operations), pack_about(catalog, owner)

@@ -19,12 +19,13 @@ if TYPE_CHECKING:
     T = TypeVar("T")
     SqlValue = int | float | str | bytes | None
 
-FILENAME = "index-10.db"  # the number changes with the tables, and with how text becomes terms
+FILENAME = "index-11.db"  # the number changes with the tables, and with how text becomes terms
 # A skill's id is small. A tool's is its catalog's id, followed by this many bits for its place in the catalog,
 # the last of which is set if it is read-only.
 CATALOG_BITS = 24
-# The kinds of row in `parts`: a catalog's names in order, its words, its shared schemas, and the ids of each spelling.
-NAMES, VOCABULARY, DEFINITION, SPELLING = range(4)
+# The kinds of row in `parts`: a catalog's names in order, its words, its shared schemas, the ids of each spelling,
+# and each tool's group.
+NAMES, VOCABULARY, DEFINITION, SPELLING, GROUPS = range(5)
 _ATTEMPTS = 5
 # The last connection, by path and inode. It holds no lock, and saves the next command of a server half its time.
 _idle: dict[tuple[str, int], _sqlite3.Connection] = {}

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Final
 
+    from skiff.operations.operation import Operation
+
 
 class SkillEntry:
     __slots__ = ("name", "description", "path")
@@ -41,6 +43,13 @@ class ToolEntry:
         """Each has one more optional parameter counted instead of shown."""
         for hidden, cut in enumerate(reversed(self.cuts), self.hidden + 1):
             yield f"{self.signature[:cut]}+{hidden} more)"
+
+
+def tool_entry(operation: Operation) -> ToolEntry:
+    from skiff.operations.signature import Signature
+
+    signature = Signature(operation)
+    return ToolEntry(operation.name, operation.description, signature.text, signature.cuts(), signature.hidden)
 
 
 def entry_of(id: int, data: bytes) -> SkillEntry | ToolEntry:

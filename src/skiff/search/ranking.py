@@ -31,11 +31,12 @@ _WEAK = 0.6
 
 
 class Hit:
-    __slots__ = ("id", "catalog", "score", "entry")
+    __slots__ = ("id", "catalog", "read_only", "score", "entry")
 
     def __init__(self, id: int, score: float, entry: SkillEntry | ToolEntry) -> None:
         self.id: Final = id
         self.catalog: Final = id >> CATALOG_BITS  # 0 for a skill
+        self.read_only: Final = bool(self.catalog and id & 1)
         self.score: Final = score
         self.entry: Final = entry
 

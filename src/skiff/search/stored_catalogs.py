@@ -6,6 +6,7 @@ from skiff.search.database import (
     CATALOG_BITS,
     DEFINITION,
     FAILURES,
+    GROUPS,
     NAMES,
     SPELLING,
     SupersededError,
@@ -13,7 +14,7 @@ from skiff.search.database import (
     pack,
     unpack,
 )
-from skiff.search.items import ToolEntry
+from skiff.search.items import ToolEntry, tool_entry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -108,6 +109,19 @@ def _check_present(db: Database, catalog: StoredCatalog) -> None:
 
 def names(db: Database, catalog: StoredCatalog) -> list[str]:
     return list(_part(db, catalog, NAMES))
+
+
+def groups(db: Database, catalog: StoredCatalog) -> dict[str, str]:
+    """Each tool's group, by its name."""
+    return dict(_part(db, catalog, GROUPS))
+
+
+def with_defaults(db: Database, catalog: StoredCatalog, entry: ToolEntry, defaults: dict[str, str]) -> ToolEntry:
+    """The entry with a signature that shows what is filled. Defaults are not stored, since a flag can change them."""
+    from skiff.operations.defaults import fill
+
+    found = [fill(operation, defaults) for operation in operations(db, catalog, [entry.name])]
+    return tool_entry(found[0]) if found and found[0].filled else entry
 
 
 def entries(db: Database, catalog: StoredCatalog) -> list[ToolEntry]:

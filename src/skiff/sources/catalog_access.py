@@ -55,7 +55,9 @@ class CatalogAccess:
         self._folder = source.saved.catalog_folder(source.ctx) if self._is_saved else ""
         self._identity: str | None = None
         self._fingerprint = source.saved.fingerprint
-        self.state: JsonObject = {}
+        self._defaults = source.settings.defaults
+        self.state: JsonObject = {}  # these two are of the catalog that was last read
+        self.description = ""
 
     def _owner(self) -> str:
         if self._identity is None:
@@ -133,7 +135,7 @@ class CatalogAccess:
                     raise
                 self.ctx.note(f"using the last catalog of {self.source.label}: {error.message}")
                 stored.touch(db, held, fetched=held.fetched, retry=time.time() + _RETRY_SECONDS)
-        self.state = held.state
+        self.state, self.description = held.state, held.description
         return held
 
     def _read(self, work: Callable[[Database, StoredCatalog], T]) -> T:
@@ -147,6 +149,13 @@ class CatalogAccess:
 
         allows = self._narrowed.allows
         return list(islice((entry for entry in entries if any(map(allows, self.operations([entry.name])))), top))
+
+    def _filled(self, operations: list[Operation]) -> list[Operation]:
+        if not self._defaults:
+            return operations
+        from skiff.operations.defaults import fill
+
+        return [fill(operation, self._defaults) for operation in operations]
 
     def refetch(self) -> bool:
         """Fetch the catalog again, unless this command has; says whether there is anything new to look at."""
@@ -175,22 +184,32 @@ class CatalogAccess:
             return [entry.name for entry in self.entries()]
         return self._read(stored.names)
 
+    def groups(self) -> dict[str, str]:
+        """Each tool's group, by its name."""
+        groups = self._read(stored.groups)
+        return {name: groups.get(name, "") for name in self.names()} if self._narrowed else groups
+
     def entries(self) -> list[Entry]:
-        """Names, descriptions and signatures, without loading a schema."""
+        """Names, descriptions and signatures, without loading a schema, and so without the defaults."""
         return self._narrow(self._read(stored.entries))
+
+    def with_defaults(self, entries: list[Entry]) -> list[Entry]:
+        if not self._defaults:
+            return entries
+        return self._read(lambda db, held: [stored.with_defaults(db, held, each, self._defaults) for each in entries])
 
     def search(self, text: str, top: int) -> list[Entry]:
         found = self._read(lambda db, held: stored.search(db, held, text, held.count if self._narrowed else top))
         return self._narrow(found, top)
 
     def operations(self, names: list[str]) -> list[Operation]:
-        return self._read(lambda db, held: stored.operations(db, held, names, self.definition))
+        return self._filled(self._read(lambda db, held: stored.operations(db, held, names, self.definition)))
 
     def definition(self, name: str) -> Json:
         return self._read(lambda db, held: stored.definition(db, held, name))
 
     def spelled(self, name: str) -> list[Operation]:
-        found = self._read(lambda db, held: stored.spelled(db, held, name, self.definition))
+        found = self._filled(self._read(lambda db, held: stored.spelled(db, held, name, self.definition)))
         return list(filter(self._narrowed.allows, found)) if self._narrowed else found
 
     def find(self, name: str) -> Operation:
@@ -207,5 +226,6 @@ class CatalogAccess:
         from skiff.operations.names import did_you_mean
 
         within = " within its filters" if self._narrowed or _filter(self.source.saved) else ""
-        hint = did_you_mean(name, self.names()) or "find one with --search TEXT"
+        way = f"skiff query TEXT --source {self.source.name}" if self._is_saved else "--search TEXT"
+        hint = did_you_mean(name, self.names()) or f"find one with {way}"
         raise NotFoundError(f"{self.source.label} has no tool {name[:100]}{within}", hint)

@@ -16,6 +16,7 @@ COMMAND = "command"
 SECRET = "secret"  # a reference to one
 HEADER = "header"  # NAME:SECRET
 VARIABLE = "variable"  # NAME, or NAME=VALUE where the value may be a secret
+ARGUMENT = "argument"  # NAME=VALUE, where the value is never a secret
 # What an option has a bearing on.
 CALL = "call"  # only the command that it is given to
 FILTER = "filter"  # which of the tools are kept
@@ -58,7 +59,7 @@ class SourceOption(Parameter):
     @property
     def separator(self) -> str:
         """What stands between the name and the value of each entry; empty if its values are no such pairs."""
-        return {HEADER: ":", VARIABLE: "="}.get(self.form, "")
+        return {HEADER: ":", VARIABLE: "=", ARGUMENT: "="}.get(self.form, "")
 
 
 class SourceKind(SourceOption):
@@ -206,6 +207,14 @@ SOURCE = (
         "methods", "GET,…", "Keep only operations with these HTTP methods", repeats=True, needs="spec", affects=FILTER
     ),
     READ_ONLY,
+    SourceOption(
+        "default",
+        "PARAM=VALUE",
+        "Fill this parameter wherever it is required and left out",
+        repeats=True,
+        form=ARGUMENT,
+        affects=CALL,
+    ),
     SourceOption(
         "timeout", "S", "Give up after this many seconds in all (120 without progress)", type="number", affects=CALL
     ),

@@ -150,6 +150,11 @@ def save(ctx: Context, name: str, settings: Settings, *, replace: bool) -> bool:
     return replace or not was_taken
 
 
+def changes_only_defaults(given: Settings, unset: list[str]) -> bool:
+    """Then the catalog still holds, and a running server keeps its state."""
+    return {*given, *unset} == {"default"}
+
+
 def update(ctx: Context, name: str, given: Settings, unset: list[str]) -> None:
     def edit(saved: Settings | None) -> Settings | None:
         if saved is None:
@@ -164,7 +169,8 @@ def update(ctx: Context, name: str, given: Settings, unset: list[str]) -> None:
         return _with_origin(_merged(saved, given, unset + left))
 
     _change(ctx, name, edit)
-    _retire(ctx, name)
+    if not changes_only_defaults(given, unset):
+        _retire(ctx, name)
 
 
 def remove(ctx: Context, name: str) -> None:
@@ -183,7 +189,7 @@ def pin_origin(ctx: Context, name: str, found: str) -> str:
 
 
 def _merged(saved: Settings, given: Settings, unset: list[str]) -> Settings:
-    """The options after `bake update`. Headers and variables are replaced by name, and exclusions add up."""
+    """The options after `bake update`. Headers, variables and defaults are replaced by name, and exclusions add up."""
     kind = given.kind or saved.kind
     assert kind and saved.kind
     dropped = [*unset, *(option.name for option in saved.options if option.needs and option.needs not in kind.traits)]

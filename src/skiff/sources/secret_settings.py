@@ -19,7 +19,7 @@ def map_secrets(settings: Settings, change: Callable[[str], str]) -> Settings:
     for option in settings.options:
         if option.form == options.SECRET:
             settings |= {option.name: change(settings.text(option.name))}
-        elif option.separator:
+        elif option.form in (options.HEADER, options.VARIABLE):
             entries = [entry.partition(option.separator) for entry in settings.texts(option.name)]
             settings |= {option.name: [name + mark + (value and change(value)) for name, mark, value in entries]}
     return settings

@@ -37,6 +37,12 @@ class Settings(Values):
         return any(option.name.startswith("oauth") for option in self.options)
 
     @property
+    def defaults(self) -> dict[str, str]:
+        """The text of each `--default`, by its parameter's name. Of two with one name the later wins."""
+        entries = (str(entry).partition("=") for entry in self.texts("default"))
+        return {name.strip(): text for name, _, text in entries}
+
+    @property
     def has_local_catalog(self) -> bool:
         """Its tools come from a file, so they are fresh for as long as that is unchanged."""
         return any(option.holds_catalog and "://" not in self.text(option.name) for option in self.options)

@@ -62,6 +62,8 @@ def _check_value(option: SourceOption, value: str) -> None:
             raise UsageError(f"--{option.name} needs a header's name before the colon")
     elif option.form == options.VARIABLE and value.startswith("="):
         raise UsageError(f"--{option.name} needs a variable's name, as in --{option.name} KEY=VALUE")
+    elif option.form == options.ARGUMENT and not all(part.strip() for part in value.partition("=")):
+        raise UsageError(f"--{option.name} needs a parameter's name and a value, as in --{option.name} owner=acme")
 
 
 def check_given(given: Settings, saved: Settings) -> None:

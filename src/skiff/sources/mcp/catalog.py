@@ -8,6 +8,7 @@ from skiff.base import jsonio, limits
 from skiff.base.context import Context
 from skiff.base.errors import LimitError, SourceError
 from skiff.base.json_types import JsonObject
+from skiff.base.text import shorten
 from skiff.operations.operation import Catalog, Operation
 from skiff.sources.mcp import content
 from skiff.sources.source import Source
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from skiff.sources.mcp.live_client import LiveClient
 
 SENDS_HEADERS = "headers"  # the `invoke` of a tool that has arguments which also travel as headers
+_LONGEST_INSTRUCTIONS = 8000  # every command that uses the catalog reads its state
 
 
 def _operation(tool: JsonObject, *, headers_matter: bool) -> Operation:
@@ -69,6 +71,8 @@ def catalog_of(ctx: Context, source: Source, live: LiveClient, pages: list[JsonO
     for line in skipped if ctx.verbose else skipped[:3]:
         ctx.note(line)
     limits_ms = [page["ttlMs"] for page in pages if isinstance(page.get("ttlMs"), int | float) and page["ttlMs"] > 0]
+    if instructions := ctx.redact(live.instructions, urls=False).strip():
+        state = state | {"instructions": shorten(instructions, _LONGEST_INSTRUCTIONS)}
     return Catalog(
         list(operations.values()),
         state=state,

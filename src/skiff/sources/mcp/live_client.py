@@ -61,6 +61,7 @@ class LiveClient:
         self.is_stale = False  # the server has forgotten its session, or changed its era
         self.capabilities: JsonObject = {}
         self.description = ""
+        self.instructions = ""
         self._on_tools_changed = on_tools_changed
         self._lasting = lasting
         self._probe_seconds: float | None = None
@@ -120,7 +121,8 @@ class LiveClient:
                 self._client, self.modern = client, client.protocol_version in MODERN_PROTOCOL_VERSIONS
                 info = client.server_info
                 self.capabilities = client.server_capabilities.model_dump(by_alias=True, exclude_none=True)
-                self.description = (info and (info.description or info.title)) or client.instructions or ""
+                self.instructions = client.instructions or ""
+                self.description = (info and (info.description or info.title)) or self.instructions
                 if self._lasting and self.modern and self.capabilities.get("tools", {}).get("listChanged"):
                     with anyio.move_on_after(1):
                         tasks.start_soon(self._listen, client, subscribed := anyio.Event())

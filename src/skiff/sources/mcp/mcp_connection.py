@@ -56,7 +56,7 @@ class McpConnection(Connection):
     def recall(self, state: JsonObject) -> None:
         """Take the route that last worked from a stored catalog's state, unless one is known."""
         if not self._route.transport:
-            self._route = Route(**state)
+            self._route = Route(**{key: state[key] for key in Route._fields if key in state})
 
     @property
     def runs_server(self) -> bool:

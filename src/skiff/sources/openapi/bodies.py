@@ -233,9 +233,12 @@ class Body:
         if not (variants := self._declare_variants(inputs)):
             return None
         plan = BodyPlan(variants=variants, required=self._raw.get("required") is True)
+        first, *rest = [need for variant in variants for need in variant["needs"]]
+        needed = [name for name in first if all(name in need for need in rest)]
         if plan["required"]:
-            first, *rest = [need for variant in variants for need in variant["needs"]]
-            inputs.required += [name for name in first if all(name in need for need in rest)]
+            inputs.required += needed
+        elif "fields" in variants[0]:
+            inputs.body_needs += needed
         inputs.extra = self._extra
         offered = list(dict.fromkeys(variant["media"] for variant in variants))
         # A wildcard needs filling in, and a file that is a multipart body already comes with its boundary.

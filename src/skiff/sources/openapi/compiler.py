@@ -225,7 +225,8 @@ class Compiler:
         plan = self._plan(inputs, method, path, item, raw)
         texts = [text(raw.get("summary")), text(raw.get("description"))]
         texts = texts if any(texts) else [text(item.get("summary")), text(item.get("description"))]
-        words = [*map(text, sequence(raw.get("tags"))), *re.findall(r"[^\W_]+", VARIABLE.sub(" ", path))]
+        tags = list(filter(None, map(text, sequence(raw.get("tags")))))
+        words = [*tags, *re.findall(r"[^\W_]+", VARIABLE.sub(" ", path))]
         identifier = raw.get("operationId")
         facts: Facts = {"method": method, "path": path}
         if raw.get("deprecated") is True:
@@ -238,6 +239,7 @@ class Compiler:
             inputs.schema(),
             read_only=method in _READ_ONLY,
             keywords=_clean(" ".join(dict.fromkeys(filter(None, words)))),
+            tag=_clean(tags[0]) if tags else "",
             returns=returned_fields(self._documents, raw),
             facts=facts,
             invoke=plan,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from skiff.base.json_types import Json, JsonObject
+from skiff.operations.needs import BODY_NEEDS
 from skiff.sources.openapi.spec_files import text
 
 
@@ -14,6 +15,7 @@ class Inputs:
     def __init__(self) -> None:
         self.properties: dict[str, JsonObject] = {}
         self.required: list[str] = []
+        self.body_needs: list[str] = []  # required only once the body is sent
         self.extra: JsonObject | bool = False
 
     def add(self, place: str, name: str, schema: JsonObject, *, required: bool = False) -> str:
@@ -28,4 +30,5 @@ class Inputs:
 
     def schema(self) -> JsonObject:
         required = {"required": self.required} if self.required else {}
+        required |= {BODY_NEEDS: self.body_needs} if self.body_needs else {}
         return {"type": "object", "properties": self.properties, **required, "additionalProperties": self.extra}
