@@ -15,6 +15,7 @@ LOOKUPS = [
     *("query create", "query create --json", "load pdf", "load @gh issues/create", "list", "sync", "prompt"),
     *("--version", "--help", "completion bash", "__complete -- @gh issues/c", "--session-list"),
     *("query craete", "query create --agent", "load nosuch", "__complete -- @gh issues/create --t"),
+    *("load @gh", "load pdf/SKILL.md", "load @gh issues/create nosuch", "query create --source filled"),
     *("bake show gh", "auth status", "auth logout @gh"),
     *(f"@gh --no-session {rest}" for rest in ("--search create", "--describe issues/create", "--list --compact")),
     *("@gh --no-session --describe nosuch", "@gh --no-session --list --json", "@plain --no-session --list"),
@@ -44,6 +45,8 @@ paths:
 def imports(skiff, serve):
     url = serve().url
     skiff.use_sessions()("bake", "create", "gh", "--spec", skiff.write("api.yaml", SPEC % url))
+    spec = skiff.write("filled.yaml", (SPEC % url).replace("title, in: query,", "title, in: query, required: true,"))
+    skiff("bake", "create", "filled", "--spec", spec, "--default", "title=hi")
     skiff("bake", "create", "plain", "--mcp-stdio", server_command("plain"))
     schema = skiff.write("schema.graphql", "type Query { hello: String }")
     skiff("bake", "create", "graph", "--graphql", url, "--schema", schema)

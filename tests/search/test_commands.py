@@ -30,18 +30,29 @@ def test_query_load_and_list(shop):
         "name": "list/orders",
         "kind": "tool",
         "description": "List orders",
+        "verb": "read",
         "source": "shop",
         "signature": "(size: int)",
     }
     assert second == {"name": "refunds", "kind": "skill", "description": "Refund orders kindly"}
     lines = shop("query", "list orders").out.splitlines()
-    assert lines == ["@shop list/orders (size: int)  # List orders", "load refunds  # Refund orders kindly"]
-    assert shop("load", "@shop", "list-orders").out == shop("@shop", "--describe", "list/orders").out
-    assert "skiff @shop --list" in shop("load", "@shop").out
+    assert lines == ["read @shop list/orders (size: int)  # List orders", "load refunds  # Refund orders kindly"]
+    assert shop("load", "@shop", "list-orders").out == "read " + shop("@shop", "--describe", "list/orders").out
+    assert "1 tool: list/orders" in shop("load", "@shop").out
     assert "skiff load @shop list/orders" in shop("load", "list/orders", status=2).err
     assert [(each["name"], each["kind"]) for each in shop("list", "--json").json] == [
         ("refunds", "skill"),
         ("shop", "source"),
+    ]
+    assert shop("list", "--kind", "skill").out == "refunds  # Refund orders kindly\n"
+    assert [each["name"] for each in shop("list", "--kind", "source", "--json").json] == ["shop"]
+
+
+def test_a_hit_says_whether_to_read_or_to_call(home):
+    home.add_source("api", [tool("cancel", "Cancel orders"), Operation("show", "Show orders", {}, read_only=True)])
+    assert sorted(hits_text(home.query("orders")).splitlines()) == [
+        "call @api cancel ()  # Cancel orders",
+        "read @api show ()  # Show orders",
     ]
 
 
@@ -72,7 +83,7 @@ def test_only_current_catalogs_of_saved_sources_are_searched(home):
 
 def test_a_changed_local_spec_is_picked_up_and_a_broken_one_left_out(shop):
     shop.write("shop.json", spec("Count parcels"))
-    assert shop("query", "parcels").out.startswith("@shop count/parcels")
+    assert shop("query", "parcels").out.startswith("read @shop count/parcels")
     shop.write("shop.json", "{")
     result = shop("query", "refund parcels")
     assert result.out == "load refunds  # Refund orders kindly\n"
@@ -86,7 +97,7 @@ def test_nothing_is_fetched_or_started_without_being_asked(shop, serve):
     saved["sources"] |= {"web": {"spec": f"{server.url}/spec.json"}, "local": {"mcp-stdio": f"touch {marker}"}}
     shop.write(".config/skiff/baked.json", saved)
     result = shop("query", "list orders")
-    assert result.out.startswith("@shop list/orders (size: int)")
+    assert result.out.startswith("read @shop list/orders (size: int)")
     assert "using the last catalog of @shop" in result.err
     assert "not indexed yet: @web, @local" in result.err
     for command in (["list"], ["sync"], ["load", "@shop", "list/orders"], ["load", "@web"]):

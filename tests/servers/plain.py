@@ -136,6 +136,8 @@ def answer(request):
     if method == "initialize":
         info = {"name": "plain", "version": "1"}
         result = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": info}
+        if "instructive" in QUIRKS:
+            result["instructions"] = "Echo first.\n" + "Then edit. " * 2000
     elif method == "tools/list":
         result = list_tools(params.get("cursor"))
     elif line := params.get("arguments", {}).get("result", {}).get("line"):

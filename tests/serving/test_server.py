@@ -191,6 +191,25 @@ def test_one_source_as_tools_that_hosts_accept(skiff, api):
     assert [request.target for request in api.requests] == ["/pets?filter%5Bname%5D=rex"]
 
 
+def test_a_default_is_not_required_of_a_host(skiff, log):
+    skiff("bake", "create", "s", "--mcp-stdio", log.command(), "--default", "path=a.md")
+
+    async def conversation(client):
+        schema = next(tool.input_schema for tool in (await client.list_tools()).tools if tool.name == "edit_file")
+        assert (schema["required"], schema["properties"]["path"]["default"]) == (["edits"], "a.md")
+
+    talk(skiff, conversation, source="s")
+
+
+def test_one_unknown_name_among_several_loses_no_other(skiff, api):
+    async def conversation(client):
+        result = await client.call_tool("load", {"source": "pets", "name": "pets/list nosuch pets/add"})
+        text = "".join(block.text for block in result.content)
+        assert all(part in text for part in ("read @pets pets/list", "call @pets pets/add", "no tool nosuch"))
+
+    talk(skiff, conversation)
+
+
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 def test_as_a_subprocess_it_keeps_state_shows_images_and_reads_large_results_in_parts(skiff, log, mode):
     skiff("bake", "create", "s", "--mcp-stdio", log.command())

@@ -13,7 +13,8 @@ def test_from_an_empty_home_to_a_skills_body(skiff):
     }
     text = skiff("load", "pdf-forms").out
     assert text.startswith("# Forms\nRead \ufffd[31mthis.\n")
-    assert text.endswith(f"[skill folder: {path.parent}]\n[files: reference.md, fonts/, scripts/fill.py]\n")
+    files = "[files: reference.md, fonts/, scripts/fill.py; read one with: load pdf-forms/FILE]"
+    assert text.endswith(f"[skill folder: {path.parent}]\n{files}\n")
     assert "did you mean pdf-forms?" in skiff("load", "pdf-from", status=2).err
 
 

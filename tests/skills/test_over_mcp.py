@@ -8,7 +8,12 @@ ODD_NUMBERS = [0, -1, 10**30, 1e300, 2.0, 10**400]
 
 
 def calls(spool):
-    names = [*ODD_TEXTS, *(f"{spool}/a{text}" for text in ODD_TEXTS), f"{spool}/folder"]
+    names = [
+        *ODD_TEXTS,
+        *(f"tea/{text}" for text in ODD_TEXTS),
+        *(f"{spool}/a{text}" for text in ODD_TEXTS),
+        f"{spool}/folder",
+    ]
     yield from (("load", {"name": name} | more) for name in names for more in ({}, {"source": "api"}, {"part": 1}))
     yield from (("load", {"name": "tea", key: text}) for key in ("source", "section") for text in ODD_TEXTS)
     yield from (("load", {"name": f"{spool}/kept.txt", "part": number}) for number in ODD_NUMBERS)

@@ -34,8 +34,11 @@ def shown_schema(operation: Operation) -> Schema:
     schema, filled = operation.schema, operation.filled
     if filled or BODY_NEEDS in schema:
         properties, needed = parameters(operation)
-        # A part of a composition would go on requiring what is filled.
-        schema = {key: value for key, value in schema.items() if key not in (BODY_NEEDS, *_COMPOSITION)} | {
+        own = schema.get("required")
+        # A part of a composition that requires what is filled would go on doing so.
+        is_own = filled.keys() <= {*body_needs(operation), *(map(str, own) if isinstance(own, list) else ())}
+        dropped = (BODY_NEEDS,) if is_own else (BODY_NEEDS, *_COMPOSITION)
+        schema = {key: value for key, value in schema.items() if key not in dropped} | {
             "properties": properties | {name: with_default(properties[name], filled[name]) for name in filled},
             "required": [name for name in properties if name in needed and name not in filled],
         }

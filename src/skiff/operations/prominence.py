@@ -9,10 +9,12 @@ if TYPE_CHECKING:
     from skiff.base.json_types import Json, JsonObject
 
 # Names are compared without case and punctuation.
-_QUERIES = {"q", "query", "search", "keyword", "keywords", "term", "filter", "where"}
-_CONTENTS = {"title", "subject", "name", "message", "body", "content", "text"}
-_STATES = {"state", "status"}
-_SUBJECTS = {"description", "path", "url", "type", "kind", "labels", "tags"}
+_TELLING = (
+    {"q", "query", "search", "keyword", "keywords", "term", "filter", "where", "title", "subject", "name", "message"},
+    {"body", "content", "text"},
+    {"state", "status"},
+    {"description", "path", "url", "type", "kind", "labels", "tags"},
+)
 _ARRANGING = {
     *("page", "perpage", "pagesize", "pagenumber", "pagetoken", "pagelen", "limit", "offset", "skip", "top"),
     *("cursor", "nexttoken", "continuationtoken", "marker", "maxresults", "maxitems", "first", "last"),
@@ -27,20 +29,22 @@ _FEWEST_SORTED = 5  # fewer names may be in alphabetical order by chance
 def _rank(name: str, schema: Json, is_read: bool) -> int:
     word, plain = fold(name), schema if isinstance(schema, dict) else {}
     if plain.get("deprecated") is True or word in _PRESENTING:
-        return 5
+        return len(_TELLING) + 2
     if is_read and (word in _ARRANGING or (word in _CURSORS and "date" not in str(plain.get("format")))):
-        return 4
-    if word in _QUERIES or word in _CONTENTS:
-        return 0
-    return 1 if word in _STATES else 2 if word in _SUBJECTS else 3
+        return len(_TELLING) + 1
+    return next((rank for rank, words in enumerate(_TELLING) if word in words), len(_TELLING))
+
+
+def _has_fields(schema: Json) -> bool:
+    return isinstance(schema, dict) and ("$ref" in schema or "properties" in schema)
 
 
 def by_prominence(optional: JsonObject, *, is_read: bool) -> list[str]:
     """The names, the telling ones first. Among equals the author's order holds.
 
-    An alphabetical order is a generator's and says nothing. There the short names go first, being the basic ones.
+    An alphabetical order is a generator's and says nothing. There the basic ones go first: plain values, short names.
     """
     names = list(optional)
     if len(names) >= _FEWEST_SORTED and names in (sorted(names), sorted(names, key=str.lower)):
-        names.sort(key=len)
+        names.sort(key=lambda name: (_has_fields(optional[name]), len(name)))
     return sorted(names, key=lambda name: _rank(name, optional[name], is_read))
