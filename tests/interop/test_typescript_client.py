@@ -43,7 +43,7 @@ def test_githubs_spec_through_three_tools_or_as_tools_of_its_own(skiff, serve):
     found, loaded, called, mistyped = (result["content"][0]["text"] for result in seen["results"])
     assert len(json.dumps(seen["list"], separators=(",", ":"))) <= 1400
     assert len(seen["instructions"]) <= 512
-    assert found.startswith("@gh issues/create (owner: str, repo: str, title: ") and len(found.encode()) <= 900
+    assert found.startswith("call @gh issues/create (owner: str, repo: str, title: ") and len(found.encode()) <= 900
     parameters = skiff("load", "@gh", "issues/create", "--json").json["inputSchema"]["properties"]
     assert all(f"\n  {name}" in loaded for name in parameters) and len(loaded.encode()) <= 1500
     assert called == '{"ok":true}'

@@ -164,9 +164,8 @@ def test_a_caller_reaches_no_command_url_secret_file_or_filtered_tool(skiff, api
 def test_read_only_hides_and_refuses_the_rest(skiff, api):
     async def conversation(client):
         assert all(tool.annotations.read_only_hint for tool in (await client.list_tools()).tools)
-        assert [
-            line.split()[1] for line in (await said(client, "query", text="add pets")).splitlines() if line[0] == "@"
-        ] == ["pets/list"]
+        hits = [line.split()[:3] for line in (await said(client, "query", text="add pets")).splitlines()]
+        assert [hit for hit in hits if hit[1] == "@pets"] == [["read", "@pets", "pets/list"]]
         await said(client, "load", True, source="pets", name="pets/add")
         await said(client, "call", True, source="pets", name="pets/add", arguments={"a": "x"})
         await said(client, "call", source="pets", name="pets/list")
