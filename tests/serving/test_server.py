@@ -177,9 +177,8 @@ def test_a_caller_reaches_no_command_url_secret_file_or_filtered_tool(skiff, api
 def test_read_only_hides_and_refuses_the_rest(skiff, api):
     async def conversation(client):
         assert all(tool.annotations.read_only_hint for tool in (await client.list_tools()).tools)
-        assert [
-            line.split()[1] for line in (await said(client, "query", text="add pets")).splitlines() if line[0] == "@"
-        ] == ["pets/list"]
+        hits = [line.split()[:3] for line in (await said(client, "query", text="add pets")).splitlines()]
+        assert [hit for hit in hits if hit[1] == "@pets"] == [["read", "@pets", "pets/list"]]
         await said(client, "load", True, source="pets", name="pets/add")
         await said(client, "call", True, source="pets", name="pets/add", arguments={"a": "x"})
         await said(client, "call", source="pets", name="pets/list")
@@ -202,6 +201,25 @@ def test_one_source_as_tools_that_hosts_accept(skiff, api):
 
     talk(skiff, conversation, source="pets")
     assert [request.target for request in api.requests] == ["/pets?filter%5Bname%5D=rex"]
+
+
+def test_a_default_is_not_required_of_a_host(skiff, log):
+    skiff("bake", "create", "s", "--mcp-stdio", log.command(), "--default", "path=a.md")
+
+    async def conversation(client):
+        schema = next(tool.input_schema for tool in (await client.list_tools()).tools if tool.name == "edit_file")
+        assert (schema["required"], schema["properties"]["path"]["default"]) == (["edits"], "a.md")
+
+    talk(skiff, conversation, source="s")
+
+
+def test_one_unknown_name_among_several_loses_no_other(skiff, api):
+    async def conversation(client):
+        result = await client.call_tool("load", {"source": "pets", "name": "pets/list nosuch pets/add"})
+        text = "".join(block.text for block in result.content)
+        assert all(part in text for part in ("read @pets pets/list", "call @pets pets/add", "no tool nosuch"))
+
+    talk(skiff, conversation)
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
