@@ -94,7 +94,7 @@ def test_handlers_neither_print_nor_exit_nor_read_the_processs_own_state():
 @pytest.mark.parametrize("capability", CAPABILITIES, ids=lambda capability: capability.name)
 def test_each_capability_has_a_handler_and_options_that_agree_with_the_others(capability):
     assert callable(capability.handler())
-    options = [parameter for parameter in capability.parameters if not parameter.positional]
+    options = capability.options.values()
     assert all(bool(OPTIONS[option.name].value) == bool(option.value) for option in options)
     assert len({parameter.name for parameter in capability.parameters}) == len(capability.parameters)
 

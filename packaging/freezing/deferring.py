@@ -11,7 +11,7 @@ _EVERYTHING = ("",)
 DEFERRED = {
     "logging": ("traceback",),
     **({"traceback": ("_colorize",)} if sys.version_info >= (3, 13) else {}),
-    "urllib.parse": ("ipaddress", "math", "warnings") if sys.version_info >= (3, 13) else ("ipaddress", "warnings"),
+    **({"urllib.parse": ("ipaddress", "math", "warnings")} if sys.version_info >= (3, 14) else {}),
     "urllib3": ("connectionpool", "filepost", "poolmanager", "response"),
     "urllib3.http2": ("importlib.metadata",),
     "mcp": _EVERYTHING,

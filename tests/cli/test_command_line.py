@@ -31,10 +31,16 @@ def parsed(home, *argv):
         (["--json", "query", "a", "b", "--top=2"], "query", {"text": ["a", "b"], "top": 2, "json": True}),
         (["query", "--", "--top"], "query", {"text": ["--top"]}),
         (["query", "-v flag meaning"], "query", {"text": ["-v flag meaning"]}),
-        (["load", "@gh", "t"], "load", {"name": "@gh", "tool": "t"}),
+        (["load", "@gh", "t"], "load", {"name": "@gh", "tool": ["t"]}),
         (["@gh", "--list", "--json", "--json"], "--list", {"saved": "gh", "list": True, "json": True}),
+        (
+            ["read", "gh", "--json", "call", "--n"],
+            "read",
+            {"saved": "gh", "json": True, "tool": "call", "flags": ["--n"]},
+        ),
+        (["@gh", "read"], "SOURCE", {"saved": "gh", "tool": "read"}),
         (["--search", "@x", "@gh"], "--search", {"saved": "gh", "search": "@x"}),
-        (["--spec", "s", "query", "--top", "-1"], "call", {"spec": "s", "tool": "query", "flags": ["--top", "-1"]}),
+        (["--spec", "s", "query", "--top", "-1"], "SOURCE", {"spec": "s", "tool": "query", "flags": ["--top", "-1"]}),
         (
             ["--mcp-stdio", "a --b", "--env", "A=1", "--env=B", "--timeout", "0.5", "--list"],
             "--list",

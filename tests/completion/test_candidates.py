@@ -70,9 +70,9 @@ def test_candidates(stocked, line, expected):
 @pytest.mark.parametrize("capability", [each for each in CAPABILITIES if not each.hidden], ids=lambda each: each.name)
 def test_every_option_of_every_command_is_offered(stocked, capability):
     chooser = capability.own[0] if capability.name.startswith("-") else None
-    words = [] if capability.name == "call" else capability.name.split() + ["x"] * bool(chooser and chooser.value)
-    offered = complete(stocked, ["@tracker"] * capability.source + [*words, "--"])
-    wanted = {f"--{each.name}" for each in capability.parameters if not each.positional and each is not chooser}
+    words = [] if capability.name == "SOURCE" else capability.name.split() + ["x"] * bool(chooser and chooser.value)
+    offered = complete(stocked, [*words, "@tracker", "--"] if capability.source else [*words, "--"])
+    wanted = {f"--{name}" for name, each in capability.options.items() if each is not chooser}
     assert wanted - {"--session"} <= set(offered)
 
 

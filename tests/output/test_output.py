@@ -79,9 +79,9 @@ def test_a_selection_that_does_not_fit_loses_nothing(ctx):
     with pytest.raises(SkiffError) as failed:
         shown(ctx, {"a": 1}, select="length(a)")
     assert Path(failed.value.hint.split()[-1]).read_text() == '{"a":1}'
-    assert (shown(ctx, {"a": [{"b": 1}]}, select="b"), ctx.caller.err) == (
-        "null\n",
-        b"skiff: --select found nothing: no field b in {a: {b}[1]}; it is inside a; try a[].b\n",
+    assert shown(ctx, {"a": [{"b": 1}]}, select="b") == "null\n"
+    assert ctx.caller.err.startswith(
+        b"skiff: --select found nothing: no field b in {a: {b}[1]}; it is inside a; try a[].b; whole result: load r:"
     )
 
 

@@ -10,7 +10,7 @@ import pytest
 import targets
 
 from skiff import __version__
-from support.command import ROOT, server_command
+from support.command import ROOT, Skiff, server_command
 
 TOOLS = "sh curl uname ldd grep mktemp readlink mkdir chmod tar gzip ln mv rm rmdir find touch cat sysctl"
 
@@ -97,11 +97,15 @@ def test_a_session_outlives_an_upgrade(site, install, skiff, archive):
     install()
     skiff.use_sessions()("bake", "create", "plain", "--mcp-stdio", server_command("plain"))
     first = skiff("@plain", "count").out
+    old = Skiff(skiff.home, skiff.env["XDG_RUNTIME_DIR"], os.path.realpath(skiff.binary))
+    old.env = skiff.env
     site.release("2.0", archive)
     install()
     assert len(versions(skiff)) == 2
-    assert skiff("@plain", "count").out != first
-    assert skiff("@plain", "--toon", "--select", "{a: text}", "echo", "--text", "late").out.strip() == "a: late"
+    assert skiff("@plain", "count").out == first  # each build has its own session
+    assert old("@plain", "count").out != first
+    assert old("@plain", "--toon", "--select", "{a: text}", "echo", "--text", "late").out.strip() == "a: late"
+    old.stop_sessions()
 
 
 def test_upgrading_pinning_and_pruning(site, install, skiff):

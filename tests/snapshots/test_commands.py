@@ -60,6 +60,10 @@ auth set-key @boats
 @boats --dry-run getBoat --id 1
 @boats getBoat --id 1
 @boats getBoat --id 2
+read @boats getBoat --id 1 --fields name
+read @notes add_note --text x
+call @notes add_note --text Paint
+load @notes
 @boats --session-start spare
 --session-list
 --session-stop spare

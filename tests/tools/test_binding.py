@@ -140,7 +140,6 @@ def test_values_convert_by_schema(words, arguments):
         (["--text"], {}, "needs a value"),
         (["--text", "--n", "1"], {}, "needs a value"),
         (["stray"], {}, "unexpected 'stray'"),
-        (["--top", "1"], {}, "move it"),
         ([], {"n": "5"}, 'n must be int, not "5"'),
         ([], {"n": True}, "n must be int, not true"),
         ([], {"ids": [1, "x"]}, "ids[1] must be int"),

@@ -39,6 +39,10 @@ def _is_batch(given: Input) -> bool:
     return "each" in given or "each-of" in given
 
 
+def _prefix(command: Capability, given: Input) -> str:
+    return f"{command.name} {command_prefix(given)}" if command.saved_only else command_prefix(given)
+
+
 def _check(ctx: Context, command: Capability, operation: Operation, given: Input) -> None:
     """Refuse what cannot work, before anything is sent."""
     given.output.check()
@@ -90,7 +94,7 @@ def _job(ctx: Context, command: Capability, given: Input) -> _Job:
             if isinstance(error, UnknownArgumentError) and tools.refetch():
                 continue
             if is_binding and not error.hint:
-                error.hint = f"{command_prefix(given)}{shell_word(operation.name)} {signature(operation, 450)}"
+                error.hint = f"{_prefix(command, given)}{shell_word(operation.name)} {signature(operation, 450)}"
             raise
 
 
@@ -110,7 +114,7 @@ def _run(ctx: Context, command: Capability, given: Input) -> Reply:
     if "help" in given:
         from skiff.commands.describe import described
 
-        reply = described(job.operation, given)
+        reply = described(job.operation, given, _prefix(command, given))
         reply.options = given.output
         return reply
     fields = given.text("fields") if source.has("selects") and "fields" in given else None

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
+
 from skiff.base import jsonio
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Set
-
-    from skiff.base.json_types import Json
+from skiff.base.json_types import Json
 
 
 def is_text_block(value: Json) -> bool:

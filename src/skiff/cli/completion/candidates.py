@@ -155,18 +155,24 @@ def _after_tool(ctx: Context, line: Line, pending: str, begun: str) -> Found:
     return own or _offered([each for each in BY_NAME[line.verb or SCRIPT].parameters if each is not SESSION], line)
 
 
+def _option(line: Line, name: str) -> Parameter:
+    """Two commands' options of one name may have different choices."""
+    command = command_of(line)
+    return command.options.get(name, OPTIONS[name]) if command else OPTIONS[name]
+
+
 def _found(ctx: Context, line: Line, begun: str) -> Found:
     flag, equals, value = begun.partition("=")
     if equals and flag.startswith("--") and not line.pending:
         if line.has_tool:
             values = _after_tool(ctx, line, flag[2:], value)
         else:
-            values = _value(ctx, line, OPTIONS[flag[2:]], value) if flag[2:] in OPTIONS else {}
+            values = _value(ctx, line, _option(line, flag[2:]), value) if flag[2:] in OPTIONS else {}
         return values and {f"{flag}={each}": about for each, about in values.items()}
     if line.has_tool:
         return _after_tool(ctx, line, "", begun)
     if line.pending:
-        return _value(ctx, line, OPTIONS[line.pending], begun)
+        return _value(ctx, line, _option(line, line.pending), begun)
     return _options(line) if begun.startswith("-") else _word(ctx, line, begun)
 
 

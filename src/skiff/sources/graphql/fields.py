@@ -147,7 +147,7 @@ def _checked_plan(operation: Operation, arguments: JsonObject, fields: str, pagi
     walk.fields_of(invocation["root"])
     document = graphql.parse(write(invocation, arguments, text))
     if errors := graphql.validate(walk.schema(invocation["kind"], invocation["root"]), document, _RULES):
-        hint = f"--describe {named(result)} lists the fields, as it does for any type"
+        hint = f"load @NAME {named(result)}, or --describe, lists the fields, as for any type"
         raise UsageError(f"--fields: {one_line(' '.join(error.message for error in errors[:3]), 600)}", hint)
     if paginate and invocation["pages"]:
         return root_plan(invocation, arguments, f"{text[:-1]} {PAGE_INFO}}}", paginate)

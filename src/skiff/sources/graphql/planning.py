@@ -21,5 +21,5 @@ def plan(operation: Operation, arguments: JsonObject, fields: str | None, pagina
     if invocation["selection"] is None:
         result = operation.facts["returnType"].strip("[]!")
         message = f"nothing was sent: skiff cannot tell which fields of {result} are results, and which mutations"
-        raise UsageError(message, f"choose with --fields; --describe {result} lists them")
+        raise UsageError(message, f"choose with --fields; load @NAME {result}, or --describe, lists them")
     return root_plan(invocation, arguments, invocation["selection"], paginate)

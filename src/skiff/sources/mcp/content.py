@@ -114,16 +114,19 @@ def tool_reply(ctx: Context, result: JsonObject, *, as_data: bool) -> Reply:
         return Reply(None, envelope=result, error=ToolError(message or fallback))
     if structured is None and not blocks and not result.keys() <= _OWN_KEYS | {"structuredContent"}:
         return Reply(result, envelope=result)  # whatever it holds is in a place of the server's own
-    if structured is None or (blocks and not as_data and _is_repeat(structured, wire)):
+    if structured is None:
         return _from_blocks(blocks, result)
+    is_repeat = bool(blocks) and not as_data and _is_repeat(structured, wire)
     blobs = {_encoded(sent) or "": block for sent, block in zip(wire, blocks, strict=True) if isinstance(block, Blob)}
     used: set[str] = set()
     structured = _with_blobs(structured, blobs, used) if blobs else structured
     if blocks and not as_data:
-        rest = [block for sent, block in zip(wire, blocks, strict=True) if _encoded(sent) not in used]
-        return _from_blocks(
-            [*rest, {"text": jsonio.dumps(values.plain(ctx, structured) if used else structured)}], result
-        )
+        if not is_repeat:
+            blocks = [block for sent, block in zip(wire, blocks, strict=True) if _encoded(sent) not in used]
+            blocks.append({"text": jsonio.dumps(values.plain(ctx, structured) if used else structured)})
+        reply = _from_blocks(blocks, result)
+        reply.data = structured
+        return reply
     for blob in (blob for encoded, blob in blobs.items() if encoded not in used):
         ctx.note(f"the result also has {values.binary_text(values.plain(ctx, blob))}")
     return Reply(structured, envelope=result)

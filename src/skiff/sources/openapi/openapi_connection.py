@@ -36,7 +36,7 @@ def prepare(ctx: Context, source: Source, call: Call) -> tuple[Request, str, lis
 
         server = plan["server"].copy()
         server["url"], server["base"] = with_keys(source, server["url"]), with_keys(source, server["base"])
-        base = chosen_url(server, call.arguments, remote=ctx.remote)
+        base = chosen_url(server, call.arguments, remote=ctx.is_confined)
         home = base if plan["server"]["is_main"] else home
     schemes = call.state["schemes"]
     resendable = call.operation.read_only or None  # a search by POST may be known to change nothing
