@@ -43,6 +43,7 @@ paths:
 
 @pytest.fixture
 def imports(skiff, serve):
+    skiff.binary = str(Path(sys.executable).with_name("skiff"))  # a frozen build would not share its session
     url = serve().url
     skiff.use_sessions()("bake", "create", "gh", "--spec", skiff.write("api.yaml", SPEC % url))
     spec = skiff.write("filled.yaml", (SPEC % url).replace("title, in: query,", "title, in: query, required: true,"))

@@ -65,7 +65,7 @@ def test_a_tools_own_parameter_beats_skiffs_option(both):
             "missing edits\nhint: @s edit_file (path: str, edits: {oldText: str, newText: str}[]",
         ),
         (["echo", "--id", "1.5"], '--id must be int, not "1.5"'),
-        (["echo", "--select", "x"], "move it before the tool's name"),
+        (["echo", "--top", "1"], "--top does not apply to a call"),
         (["--select", "a[", "echo"], "not valid JMESPath"),
         (["--args", "{}", "echo", "--args", '{"n":1}'], "--args is given twice"),
         (["--toon", "echo", "--json"], "not both"),

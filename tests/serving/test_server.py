@@ -233,10 +233,9 @@ def test_as_a_subprocess_it_keeps_state_shows_images_and_reads_large_results_in_
             assert [json.loads(await said(client, "call", source="s", name="count"))["calls"] for _ in "12"] == [1, 2]
             picture = await client.call_tool("call", {"source": "s", "name": "image"})
             assert [block.type for block in picture.content] == ["text", "image"]
-            pointer = json.loads(await said(client, "call", source="s", name="big", arguments={"bytes": 50_000}))
-            first, second = [await said(client, "load", name=pointer["path"], **part) for part in ({}, {"part": 2})]
-            assert first.endswith("part 1 of 2")
-            assert (first + second).count("123456789") == 5_000
+            shown = await said(client, "call", source="s", name="big", arguments={"bytes": 50_000})
+            assert "part 1 of 2" in shown.splitlines()[-1]
+            assert (shown + await said(client, "load", name=shown.split()[-1], part=2)).count("123456789") == 5_000
 
     anyio.run(conversation)
 

@@ -17,13 +17,13 @@ from skiff.sources.validation import check_name
 
 _INSTRUCTIONS = (
     "This user's skills, MCP servers and APIs are all behind skiff. Before a task, `query` it in a few words. "
-    "`load` a skill and follow it; `read` or `call` a tool, as its hit says. A large result comes as a view with an id."
+    "`load` a skill and follow it; a tool's hit is `read|call @source name (params)`. A large result comes as a view with an id."
 )
 _SCHEMAS: dict[str, JsonObject] = {
     "age": {"type": "number"},
     "items": {"anyOf": [{"type": "array", "items": {"type": "object"}}, {"type": "string"}]},
 }
-_ROOM_FOR_SOURCES = 120
+_ROOM_FOR_SOURCES = 100
 _COMMANDS = {each.name.strip("-").replace(" ", "_"): each for each in CAPABILITIES if each.mcp}
 
 
@@ -59,7 +59,8 @@ def tool_list(ctx: Context, *, read_only: bool = False) -> list[JsonObject]:
             "name": name,
             "description": f"{command.mcp.description} {more.get(name, '')}".rstrip(),
             "inputSchema": _schema(command),
-            "annotations": {"readOnlyHint": read_only or not command.mutates, "openWorldHint": command.connects},
+            "annotations": {"readOnlyHint": read_only or not command.mutates}
+            | ({} if command.connects else {"openWorldHint": False}),
         }
         for name, command in _COMMANDS.items()
         if command.mcp

@@ -38,8 +38,8 @@ _FILES = (
     Parameter("base64", "PARAM=PATH", "Take a value from a file or -: its bytes in base64", repeats=True),
     Parameter("save", "FILE", "Write the result's own bytes to this file", suggests="files"),
 )
-_TRIMMING = {"fields": "fields", "select": "select", "head": "head"}
-_OVER_MCP = {"source": SAVED, "name": "tool", "arguments": "args", **_TRIMMING, "each": "each-of"}
+_SELECTING = {"fields": "fields", "select": "select"}
+_OVER_MCP = {"source": SAVED, "name": "tool", "arguments": "args", **_SELECTING, "head": "head", "each": "each-of"}
 
 
 def _chosen_by(
@@ -60,7 +60,7 @@ CAPABILITIES = (
         Parameter("source", "NAME", "Only this saved source's tools", suggests="sources"),
         READ_ONLY,
         mcp=McpTool(
-            "Find skills and tools for a task. A tool's hit is `read|call @source name (params)`.",
+            "Find skills and tools for a task.",
             {"text": "text", "top": "top", "kind": "kind", "source": "source"},
         ),
     ),
@@ -75,8 +75,8 @@ CAPABILITIES = (
         READ_ONLY,
         _DETAIL,
         mcp=McpTool(
-            "Read a skill, SKILL/FILE, @source, tools' parameters (give source), or a result's id, with no new call.",
-            {"name": "name", "source": SAVED, "section": "section", "part": "part", **_TRIMMING},
+            "Read a skill, SKILL/FILE, @source, tools (with source) or a result by id.",
+            {"name": "name", "source": SAVED, "section": "section", "part": "part", **_SELECTING},
             parts=2,  # so that a part with its note, or a long skill, is not itself spooled
         ),
     ),
@@ -88,8 +88,8 @@ CAPABILITIES = (
         connects=True,
         saved_only=True,
         mcp=McpTool(
-            "Run a `read` hit. fields ('id user{login}') and select (JMESPath, with count_by(@,&k)) trim the result. "
-            "until: repeat until this JMESPath holds. each: one call per object, or 'RESULT_ID JMESPATH' giving them.",
+            "Run a read hit. fields: 'id user{login}'. select, until: JMESPath, with count_by(@,&k). "
+            "each: many calls' arguments, or 'RESULT_ID JMESPATH'.",
             _OVER_MCP | {"paginate": "paginate", "until": "until"},
         ),
     ),
@@ -102,7 +102,7 @@ CAPABILITIES = (
         connects=True,
         saved_only=True,
         mutates=True,
-        mcp=McpTool("Run a `call` hit, which may change things. Options as for read.", _OVER_MCP),
+        mcp=McpTool("Run a call hit, which may write. As read.", _OVER_MCP),
     ),
     Capability(
         "list",

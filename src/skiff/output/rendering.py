@@ -25,7 +25,8 @@ def _unfit(ctx: Context, reply: Reply, options: OutputOptions, cause: Exception)
         error = SkiffError(cause.message if reply.kept else f"the command ran, but {cause.message}", cause.hint)
     if reply.error:
         error.message = f"{reply.error.message}; {error.message}"
-    if not options.wants_envelope and (words := kept.keep(ctx, reply)):
+    is_slip = isinstance(cause, UnfitError) and options.narrows and not options.wants_envelope
+    if is_slip and (words := kept.keep(ctx, reply)):
         error.hint = "; ".join(filter(None, [error.hint, f"select again, with no new call, from {words}"]))
         if reply.is_viewed:
             raise error from None
