@@ -17,7 +17,7 @@ from skiff.sources.validation import check_name
 
 _INSTRUCTIONS = (
     "This user's skills, MCP servers and APIs are all behind skiff. Before a task, `query` it in a few words. "
-    "`load` a skill and follow it; a tool's hit is `read|call @source name (params)`. A large result comes as a view with an id."
+    "`load` a skill and follow it; a tool's hit is `read|call @source name (params)`. A large result has an id."
 )
 _SCHEMAS: dict[str, JsonObject] = {
     "age": {"type": "number"},
