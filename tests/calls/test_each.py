@@ -49,7 +49,7 @@ def test_reads_run_eight_at_a_time_and_go_on_after_a_failure(skiff, tracker):
     numbers = [*range(1, 8), 99, *range(9, 17)]
     result = skiff("read", "@t", "get", "--each", "--select", "number", "--lines", stdin=lines(*numbers), status=1)
     assert [line for line in result.out.splitlines() if "error" not in line] == [str(n) for n in numbers if n != 99]
-    assert "ran: 1-7, 9-16; failed: 8" in result.err
+    assert 'Item 8: HTTP 404 Not Found: {"message":"no such issue"}. Of 16 items, failed: 8' in result.err
     assert len({request.port for request in tracker.requests}) <= 9
 
 
@@ -87,3 +87,38 @@ def test_until_repeats_a_read(skiff, tracker):
     assert (late.json, "did not come true within 2 s" in late.err) == ({"status": "done"}, True)
     assert len(tracker.requests) < 15
     assert "only reads" in skiff("call", "@t", "remove", "--number", 1, "--until", "ok", status=2).err
+
+
+@pytest.mark.parametrize("slip", ['status != "waiting"', 'status == "done"', "state != 'waiting'"])
+def test_until_refuses_an_expression_that_cannot_mean_what_it_says(skiff, tracker, slip):
+    tracker.before = lambda request: {"status": "waiting"}
+    assert "--until does not fit" in skiff("read", "@t", "list", "--until", slip, status=1).err
+    assert len(tracker.requests) == 1
+
+
+def test_a_failure_is_told_though_nobody_reads_the_result(skiff, tracker):
+    with skiff.start(*CLOSE, "--lines", stdin=subprocess.PIPE) as child:
+        child.stdout.close()
+        child.stdin.write(lines(1, 99, 3).encode())
+        child.stdin.close()
+        assert "ran: 1; failed: 2; not sent: 3" in child.stderr.read().decode()
+        assert child.wait() == 1
+
+
+@pytest.mark.parametrize("answer", [None, (500, {}, "oops")], ids=["none", "500"])
+def test_a_write_that_was_not_refused_may_have_run(skiff, tracker, answer):
+    tracker.before = lambda request: request.target == "/issues/2" and answer
+    assert "ran: 1; may have run: 2; not sent: 3" in skiff(*CLOSE, stdin=lines(1, 2, 3), status=1).err
+
+
+def test_a_missing_upload_sends_nothing(skiff, tracker):
+    items = f'{{"body": "{skiff.write("a.png", "x")}"}}\n{{"body": "absent.png"}}\n'
+    assert "nothing was sent: item 2" in skiff("call", "@t", "upload", "--each", stdin=items, status=2).err
+    assert tracker.requests == []
+
+
+def test_a_kept_batch_is_selected_from_as_it_was_shown(skiff, tracker):
+    name = skiff("read", "@t", "get", "--each", stdin=lines(*range(1, 11))).out.split()[-1]
+    assert skiff("load", name, "--select", "[].number").json == list(range(1, 11))
+    assert skiff("load", name, "--json").json == [{"ok": True, "result": tracker.issues[n]} for n in range(1, 11)]
+    assert skiff(*CLOSE, stdin="").out == "no items, so nothing was sent\n"

@@ -42,6 +42,7 @@ def test_save_writes_the_results_own_bytes(skiff, tracker):
     out.chmod(0o750)
     assert skiff("call", "@t", "picture", "--save", "out").out == f"saved {len(PICTURE)} bytes in {out}\n"
     assert (out.read_bytes(), out.stat().st_mode & 0o777) == (PICTURE, 0o750)
+    assert skiff("call", "@t", "picture", "--save", "out", "--json").json["bytes"] == len(PICTURE)
     assert skiff("@t", "--save=out", "get", "--number", 1, "--select", "title", "--agent").json["bytes"] == 7
     assert out.read_text() == "Issue 1"
 
@@ -50,6 +51,8 @@ def test_a_failed_save_leaves_the_old_file_whole(skiff, tracker):
     out = skiff.write("work/out", "old")
     skiff("call", "@t", "get", "--number", 99, "--save", "out", status=1)
     skiff("call", "@t", "get", "--number", 1, "--select", "length(number)", "--save", "out", status=1)
+    assert "no field titel" in skiff("call", "@t", "get", "--number", 1, "--select", "titel", "--save", "out", status=1).err
+    skiff("call", "@t", "remove", "--number", 1, "--save", "out", status=1)
     for size in (5000, 20_000_000):  # held whole, and streamed
         headers = {"Content-Type": "image/png", "Content-Length": size}
         tracker.before = lambda request, headers=headers: (200, headers, iter([b"x" * 1000]))

@@ -84,6 +84,21 @@ def test_a_selection_that_fails_after_a_write_loses_nothing(skiff, tracker):
     assert skiff("load", id_in(failed.err), "--select", "state").out == "closed\n"
 
 
+@pytest.mark.parametrize("value", [{"name": "{}"}, [{"type": "text", "text": '{"a":1}'}], {"data": [], "errors": [1]}])
+def test_a_small_result_is_not_taken_apart(skiff, tracker, value):
+    tracker.before = lambda request: value
+    assert skiff("read", "@t", "list").json == value
+    assert skiff("read", "@t", "list", "--lines").json == (value[0] if isinstance(value, list) else value)
+
+
+def test_a_long_file_of_a_skill_comes_in_parts(skiff):
+    skiff.add_skill("demo", "A demo")
+    skiff.write(".claude/skills/demo/big.md", "Some words.\n" * 4000)
+    shown = skiff("load", "demo/big.md").out
+    assert len(shown) < 30_200
+    assert (shown + skiff("load", id_in(shown), "--part", 2).out).count("Some words.") == 4000
+
+
 def test_long_text_comes_in_parts(skiff, tracker):
     text = "".join(f"line {number} é\n" for number in range(6000))
     tracker.before = lambda request: (200, {"Content-Type": "text/plain"}, text)

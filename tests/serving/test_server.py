@@ -15,6 +15,7 @@ from skiff.base.context import Context
 from skiff.commands.input import Input
 from skiff.mcp_server.server import build
 from support.callers import Buffers
+from support.tracker import Tracker
 
 FILE = {"type": "object", "properties": {"file": {"type": "string", "format": "binary"}}}
 CHOICE = {"oneOf": [{"type": "object", "properties": {name: {"type": "string"}}, "required": [name]} for name in "ab"]}
@@ -105,6 +106,22 @@ def test_what_every_turn_costs_is_bounded(skiff, name):
 
     async def conversation(client):
         assert len((await client.list_tools()).model_dump_json(by_alias=True, exclude_none=True).encode()) <= 2000
+
+    talk(skiff, conversation)
+
+
+def test_a_batch_from_a_kept_result_sends_nothing_after_a_slip(skiff, serve):
+    tracker = Tracker(skiff, serve)
+
+    async def conversation(client):
+        name = (await said(client, "read", source="t", name="list")).split()[-1]
+        edit = {"source": "t", "name": "edit", "arguments": {"state": "closed"}}
+        assert "nothing was sent" in await said(client, "call", True, **edit, each=f"{name} [].{{number: number, body: bdy}}")
+        assert "the call tool" in await said(client, "read", True, **edit, each=[{"number": 1}])
+        assert tracker.closed == []
+        await said(client, "call", **edit, each=f"{name} [:2].{{number: number}}")
+        await said(client, "call", **edit, each=[{"number": 9}])
+        assert tracker.closed == [1, 2, 9]
 
     talk(skiff, conversation)
 

@@ -20,6 +20,9 @@ class Buffers(HostCaller):
     def write_error(self, data):
         self.err += data
 
+    def expect_error(self):
+        pass
+
     def note(self, message):
         self.err += f"skiff: {message}\n".encode(errors="backslashreplace")
 

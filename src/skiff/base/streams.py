@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
         def write(self, data: bytes) -> None: ...
         def write_error(self, data: bytes) -> None: ...
+        def expect_error(self) -> None:
+            """An error follows the result, and must be told even if nobody reads the result to its end."""
 
 
 _PROGRESS_SECONDS = 1.0  # between two lines on stderr, which an agent pays for
@@ -53,9 +55,17 @@ class ProcessStreams:
         self.interactive = posix.isatty(0) and posix.isatty(2)
         self._next_progress = 0.0
         self._unfinished = ""
+        self._expects_error = False
 
     def write(self, data: bytes) -> None:
-        write_all(1, data)
+        try:
+            write_all(1, data)
+        except BrokenPipeError:
+            if not self._expects_error:
+                raise
+
+    def expect_error(self) -> None:
+        self._expects_error = True
 
     def _to_stderr(self, data: bytes) -> None:
         try:

@@ -11,7 +11,7 @@ from skiff.commands.invoke import invoke
 from skiff.commands.registry import BY_NAME
 from skiff.output.options import OutputOptions
 from skiff.output.rendering import render
-from skiff.output.reply import report
+from skiff.output.reply import Stream, report
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,7 +63,10 @@ def run(line: Line, ctx: Context, console: Console) -> int:
     try:
         try:
             reply, options = _reply(ctx, line)
-            for chunk in render(ctx, reply, options):
+            chunks = render(ctx, reply, options)
+            if reply.error and not isinstance(reply.content, Stream):
+                console.expect_error()
+            for chunk in chunks:
                 with ctx.deadline:
                     console.write(chunk)
         finally:

@@ -49,6 +49,7 @@ class _Run:
         self._order = list(calls)
         self._started = 0
         self._in_flight: set[int] = set()
+        self._in_doubt: set[int] = set()  # writes that failed without being refused
         ranks = {number: rank for rank, number in enumerate(calls)}
         self._ran, self._failed = _Numbers(ranks), _Numbers(ranks)
         self.outcomes: dict[int, JsonObject] = {}
@@ -58,9 +59,9 @@ class _Run:
     def account(self) -> str:
         unsent = self._order[self._started : self._started + 1] + self._order[self._started + 1 :][-1:]
         parts = {
-            "ran": str(self._ran) or "none",
+            "ran": (str(self._ran) or "none") if self._writes else "",
             "failed": str(self._failed),
-            "may have run": ", ".join(map(str, sorted(self._in_flight))),
+            "may have run": ", ".join(map(str, sorted(self._in_flight | self._in_doubt))),
             "not sent": "-".join(map(str, unsent)),
         }
         return "; ".join(f"{what}: {numbers}" for what, numbers in parts.items() if numbers)
@@ -103,7 +104,8 @@ class _Run:
             with self._lock:
                 self._in_flight.remove(number)
                 self.outcomes[number] = outcome
-                (self._failed if error else self._ran).add(number)
+                is_in_doubt = error and self._writes and failures.warns_of_write(error)
+                (self._in_doubt if is_in_doubt else self._failed if error else self._ran).add(number)
                 if error:
                     self.is_stopped = self.is_stopped or self._writes or error.kind not in _OWN_FAULTS
                     if not self.first_failure or number < self.first_failure[0]:
@@ -153,8 +155,6 @@ def share(operation: Operation) -> None:
 def run_all(
     ctx: Context, calls: dict[int, JsonObject], send: Send, *, writes: bool, jobs: int | None, output: OutputOptions
 ) -> Batch:
-    if not calls:
-        ctx.note("there are no items, so nothing was sent")
     run = _Run(ctx, calls, send, writes, output.wants_envelope)
     jobs = min(jobs or (1 if writes else _READS_AT_ONCE), _MOST_AT_ONCE, len(calls))
     ctx.caller = caller = SharedCaller(ctx.caller)
@@ -168,6 +168,7 @@ def run_all(
     reply = Batch([run.outcomes.get(number, _NOT_SENT) for number in calls])
     if run.first_failure:
         number, error = run.first_failure
-        message = f"of {count(len(calls), 'item')}, {run.account()}. Item {number}: {one_line(error.message, 500)}"
+        account, cause = f"Of {count(len(calls), 'item')}, {run.account()}", f"Item {number}: {one_line(error.message, 400)}"
+        message = f"{account}. {cause}" if writes else f"{cause}. {account}"  # the end of a long one is cut
         reply.error = ToolError(message, error.hint)
     return reply

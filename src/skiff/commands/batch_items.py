@@ -1,8 +1,10 @@
 """The items of `--each`, all of which are checked before any is sent."""
 
+import os
+
 from skiff.base import jsonio
 from skiff.base.context import Context
-from skiff.base.errors import UsageError
+from skiff.base.errors import NotFoundError, UsageError
 from skiff.base.json_types import Json, JsonObject
 from skiff.base.text import one_line
 from skiff.operations.binding import Flags, parse_json
@@ -38,15 +40,27 @@ def of_json(ctx: Context, text: str) -> Items:
     name, _, expression = text.strip().partition(" ")
     if not kept.is_id(name):
         return _numbered(parse_json(text, "each"))
+    from skiff.output.slips import slip_in  # which loads jmespath
+
     options = OutputOptions({"select": expression.strip() or "@", "json": True})
     options.check()
+    value = values.plain(ctx, kept.load(ctx, name, to_select=True).content)
+    # A field that is not there would be sent as null, which most APIs take for "clear it".
+    if slip := slip_in(options.text("select"), value):
+        raise UsageError(f"nothing was sent: each: {slip}")
     try:
-        return _numbered(values.plain(ctx, narrowed(ctx, kept.load(ctx, name).content, options, str)))
+        return _numbered(narrowed(ctx, value, options, str))
     except UnfitError as error:
         raise UsageError(f"nothing was sent: {error.message}", error.hint or _EXAMPLE) from None
 
 
-def bound(items: Items, flags: Flags, common: Json) -> dict[int, JsonObject]:
+def _check_uploads(ctx: Context, flags: Flags, arguments: JsonObject) -> None:
+    for given in flags.uploads(arguments):
+        if not os.access(path := ctx.path(given), os.R_OK) or os.path.isdir(path):
+            raise NotFoundError(f"cannot read the file {path}")
+
+
+def bound(ctx: Context, items: Items, flags: Flags, common: Json) -> dict[int, JsonObject]:
     calls = {}
     for number, item in items.items():
         if not isinstance(item, dict):
@@ -54,6 +68,8 @@ def bound(items: Items, flags: Flags, common: Json) -> dict[int, JsonObject]:
             raise UsageError(f"nothing was sent: item {number} is {shown}, not an object", _EXAMPLE)
         try:
             calls[number] = flags.arguments(common, item)
+            if not ctx.is_confined and "method" in flags.operation.facts:
+                _check_uploads(ctx, flags, calls[number])
         except UsageError as error:
             error.message = f"nothing was sent: item {number}: {error.message}"
             raise

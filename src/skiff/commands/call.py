@@ -5,7 +5,7 @@ from __future__ import annotations
 from skiff.base.deadline import Deadline
 from skiff.base.errors import SkiffError, UnknownArgumentError, UsageError
 from skiff.base.text import shell_word
-from skiff.commands.call_input import Files, common_arguments, read_flags
+from skiff.commands.call_input import Files, common_arguments, note_shadowed, read_flags
 from skiff.commands.capability import SCRIPT
 from skiff.commands.registry import BY_NAME
 from skiff.commands.source_choice import chosen_source, command_prefix, given_settings
@@ -68,7 +68,7 @@ def _calls(ctx: Context, flags: Flags, given: Input, files: Files) -> dict[int, 
     from skiff.commands import batch_items
 
     items = batch_items.of_text(files.read("-")) if "each" in given else batch_items.of_json(ctx, given.text("each-of"))
-    return batch_items.bound(items, flags, common)
+    return batch_items.bound(ctx, items, flags, common)
 
 
 def _job(ctx: Context, command: Capability, given: Input) -> _Job:
@@ -89,7 +89,10 @@ def _job(ctx: Context, command: Capability, given: Input) -> _Job:
                 return _Job(tools, operation, whole, {})
             _check(ctx, command, operation, whole)
             is_binding = True
-            return _Job(tools, operation, whole, _calls(ctx, flags, whole, files))
+            calls = _calls(ctx, flags, whole, files)
+            if command.saved_only:
+                note_shadowed(ctx, flags)
+            return _Job(tools, operation, whole, calls)
         except UsageError as error:
             if isinstance(error, UnknownArgumentError) and tools.refetch():
                 continue
@@ -103,7 +106,7 @@ def _wanted(given: Input, output: OutputOptions, *, is_viewed: bool) -> OutputOp
     if _is_batch(given) or "until" in given:
         return output.only(("envelope", "full")) | {"json": True}
     if "save" in given:
-        return output if output.wants_data or output.narrows else output | {"raw": True}
+        return output.for_a_file
     return output | {"max-bytes": PART_BYTES} if is_viewed else output
 
 

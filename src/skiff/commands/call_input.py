@@ -75,6 +75,13 @@ def _take_files(flags: Flags, given: Input, files: Files) -> None:
         flags.give(name, b2a_base64(files.read(path), newline=False).decode(), is_text=True)
 
 
+def note_shadowed(ctx: Context, flags: Flags) -> None:
+    """Many APIs have a `fields` of their own, which takes skiff's syntax without complaint."""
+    own = flags.values.get(("fields",))
+    if any(isinstance(each, str) and not {" ", "{"}.isdisjoint(each) for each in (own if isinstance(own, list) else [own])):
+        ctx.note("--fields went to the tool's parameter of that name; skiff's own goes before the tool's name")
+
+
 def common_arguments(flags: Flags, given: Input, files: Files) -> Json:
     """What `--args` or `--stdin` gives, unchecked. The values that come from files join the flags."""
     readers = [f"--{option}" for option in ("stdin", "each") if option in given]

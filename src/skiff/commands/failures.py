@@ -48,10 +48,14 @@ def _typed(ctx: Context, raised: BaseException) -> SkiffError:
     return unexpected
 
 
+def warns_of_write(error: SkiffError) -> bool:
+    said = f"{error.message} {error.hint}"
+    return "may have run" in said or " ran," in said
+
+
 def _warn_of_write(error: SkiffError) -> None:
     """Whatever went wrong, the caller must not take it for a reason to send a write again."""
-    said = f"{error.message} {error.hint}"
-    if "may have run" not in said and " ran," not in said:
+    if not warns_of_write(error):
         error.hint = "; ".join(filter(None, ["the call may have run, so check before you repeat it", error.hint]))
     if error.status == 2:  # which promises that nothing was sent
         error.kind, error.status = "failure", 1

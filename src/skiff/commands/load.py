@@ -28,7 +28,8 @@ def _kept(ctx: Context, given: Input) -> Reply:
     from skiff.output import kept, spool
     from skiff.output.formatting import formatted
 
-    reply, output = kept.load(ctx, given.text("name")), given.output
+    output = given.output
+    reply = kept.load(ctx, given.text("name"), to_select=output.narrows or "lines" in output)
     if "part" not in given and (output.is_exact or output.narrows):
         reply.is_viewed = not output.is_exact
         return reply

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from skiff.base.errors import NotFoundError
 from skiff.base.text import shell_word
+from skiff.output.options import PART_BYTES
 from skiff.output.reply import Reply, report
 
 TYPE_CHECKING = False
@@ -59,7 +60,9 @@ def _own_file(skill: SkillEntry, relative: str, given: Input) -> Reply:
     body = own_files.text_of(path, name)
     if "section" in given:
         body = reading.section(body, given.text("section"))
-    return report({"name": name, "path": path, "body": body}, body.removesuffix("\n"))
+    reply = report({"name": name, "path": path, "body": body}, body.removesuffix("\n"))
+    reply.is_viewed = len(body) > PART_BYTES and not given.output.is_exact
+    return reply
 
 
 def load_skill(ctx: Context, given: Input) -> Reply:

@@ -7,7 +7,7 @@ from skiff.base.context import Context
 from skiff.base.deadline import PULSE_SECONDS
 from skiff.base.errors import TimedOutError, UsageError
 from skiff.operations.operation import Operation
-from skiff.output import selecting, values
+from skiff.output import selecting, slips, values
 from skiff.output.reply import Reply, Stream, UnfitError
 
 _FIRST_PAUSE, _LONGEST_PAUSE, _GROWTH = 0.05, 5.0, 1.5
@@ -34,7 +34,14 @@ def until(ctx: Context, expression: str, read: Callable[[], Reply]) -> Reply:
         if isinstance(reply.content, Stream):
             raise UsageError("--until needs a result that is JSON or text")
         try:
-            if selecting.is_true(expression, values.plain(ctx, reply.content)):
+            value = values.plain(ctx, reply.content)
+            is_true = selecting.is_true(expression, value)
+            if reads == 1 and (slip := slips.slip_in(expression, value)):
+                # A field may yet appear, but an expression that is true for want of one says nothing.
+                if is_true or slips.has_quoted_string(expression, value):
+                    raise UnfitError(f"--until does not fit its result: {slip}")
+                ctx.note(f"--until: {slip}; waiting all the same")
+            if is_true:
                 break
         except UnfitError as error:
             reply.error = error

@@ -102,7 +102,7 @@ CAPABILITIES = (
         connects=True,
         saved_only=True,
         mutates=True,
-        mcp=McpTool("Run a call hit, which may write. As read.", _OVER_MCP),
+        mcp=McpTool("Run a call hit, which may write.", _OVER_MCP),
     ),
     Capability(
         "list",

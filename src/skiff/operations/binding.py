@@ -162,6 +162,18 @@ class Flags:
         """Whether the parameter's value is a file's path already."""
         return any(plain.get("format") == "binary" for plain in alternatives(self.operation, self._known(flag)[1]))
 
+    def uploads(self, arguments: JsonObject) -> list[str]:
+        """The paths among checked arguments."""
+        properties, _ = fields(self.operation, self.operation.schema)
+        paths = []
+        for name, value in arguments.items():
+            shapes = alternatives(self.operation, properties.get(name))
+            if isinstance(value, list):
+                shapes = [item for plain in shapes for item in alternatives(self.operation, item_at(plain, 0))]
+            if shapes and all(plain.get("format") == "binary" for plain in shapes):
+                paths += value if isinstance(value, list) else [value]
+        return [path for path in paths if isinstance(path, str)]
+
     def give(self, flag: str, text: str, *, is_text: bool = False) -> None:
         """A value that was not on the command line. Unless it `is_text`, it is read as a flag's would be."""
         path, schema = self._known(flag)

@@ -2,7 +2,7 @@
 
 from skiff.base.context import Context
 from skiff.base.json_types import Json
-from skiff.output.kept import keep
+from skiff.output.kept import keep, results_of
 from skiff.output.narrowing import narrowed
 from skiff.output.options import NARROWING, OutputOptions
 from skiff.output.reply import Batch
@@ -39,7 +39,4 @@ def _narrowed(ctx: Context, batch: Batch, options: OutputOptions) -> list[Json]:
 def shown(ctx: Context, batch: Batch, options: OutputOptions) -> Json:
     """For a program, every outcome. Otherwise the result or the error of each call that was made."""
     outcomes = _narrowed(ctx, batch, options) if options.narrows else batch.content
-    if not (batch.is_viewed or "lines" in options):
-        return outcomes
-    made = [outcome for outcome in outcomes if outcome["ok"] or outcome["error"]["kind"] != "not_sent"]
-    return [outcome["result"] if outcome["ok"] else {"error": outcome["error"]["message"]} for outcome in made]
+    return results_of(outcomes) if batch.is_viewed or "lines" in options else outcomes

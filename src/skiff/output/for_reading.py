@@ -20,6 +20,8 @@ _WHOLE_BYTES = 2048
 def _nothing(reply: Reply) -> str:
     """What to say of a result that has no content; empty if it has some."""
     if isinstance(reply, Batch):
+        if not reply.content:
+            return "no items, so nothing was sent"
         is_empty = all(outcome.get("result") is None and outcome["ok"] for outcome in reply.content)
         return f"{count(len(reply.content), 'call')} succeeded, with no content" if is_empty else ""
     status = (reply.envelope or {}).get("status")
@@ -30,11 +32,11 @@ def _nothing(reply: Reply) -> str:
 
 
 def _parsed(data: bytes, is_json: bool) -> Json:
-    """The object or list that the bytes hold, however a server has wrapped it; None for text."""
+    """The object or list that the bytes hold; None for text."""
     if not (is_json or Text(data).is_container()):
         return None
     try:
-        value = unwrapped(jsonio.loads(data, exact=True))
+        value = jsonio.loads(data, exact=True)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict | list) else None
@@ -62,6 +64,10 @@ def for_reading(ctx: Context, reply: Reply, options: OutputOptions) -> list[byte
     # On GraphQL the server has applied the selection.
     is_selection = "select" in options or "fields" in options or reply.is_selection
     value = _parsed(data, is_json)
+    # Only an MCP result is values already, and only its wrapping is the protocol's rather than the data's.
+    if reply.envelope and isinstance(reply.content, dict | list) and not options.narrows:
+        inner = unwrapped(reply.content)
+        value = value if inner is reply.content else inner
     shown, left_out = _cut(data, value, PART_BYTES if is_selection else _WHOLE_BYTES)
     parts = reply.text if isinstance(reply.text, list) else [reply.content]
     if not ctx.remote and (reply.was_downloaded or any(isinstance(part, Blob) for part in parts)):

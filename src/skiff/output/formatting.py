@@ -65,7 +65,7 @@ def formatted(ctx: Context, reply: Reply, options: OutputOptions, *, pretty: boo
     if "lines" in options:
         from skiff.output.listing import lines
 
-        return lines(ctx, value), False
+        return lines(ctx, value, is_selected="select" in options or isinstance(reply, Batch)), False
     if isinstance(value, Text):
         if not (as_json or value.declared_json or "pretty" in options):
             return [value.utf8()], False

@@ -26,14 +26,17 @@ def _items(ctx: Context, value: Json) -> list[Json] | None:
         return unwrapped(value) if all(isinstance(item, dict) for item in value) else value
     value = unwrapped(values.plain(ctx, value))
     if isinstance(value, dict):
-        lists = [inner for name, inner in value.items() if isinstance(inner, list) and name.lower() in _ROWS]
-        value = lists[0] if len(lists) == 1 and "id" not in value else value
+        rows = [name for name, inner in value.items() if isinstance(inner, list) and name.lower() in _ROWS]
+        others = [inner for name, inner in value.items() if isinstance(inner, list) and inner and name not in rows]
+        value = value[rows[0]] if len(rows) == 1 and not others and "id" not in value else value
     return value if isinstance(value, list) else None
 
 
-def lines(ctx: Context, value: Json) -> list[bytes]:
+def lines(ctx: Context, value: Json, *, is_selected: bool) -> list[bytes]:
     if isinstance(value, Text) and (span := spans.whole(value.utf8())) and span.opening == "[":
         return [_line(ctx, Text(item.data())) + b"\n" for item in span.items()] or [b""]  # never built whole
-    if (items := _items(ctx, value)) is None:
+    # What a selection has built is all wanted.
+    items = (value if isinstance(value, list) else None) if is_selected else _items(ctx, value)
+    if items is None:
         return [value.utf8() if isinstance(value, Text) and not value.is_container() else _line(ctx, value)]
     return [_line(ctx, item) + b"\n" for item in items] or [b""]

@@ -96,11 +96,17 @@ class OutputOptions(Values):
         return bool(self.only(NARROWING))
 
     @property
+    def for_a_file(self) -> OutputOptions:
+        """Under `--save`, where `--json` and `--agent` shape only the report."""
+        own = self.without("json", "agent", "max-bytes")
+        return own if own.wants_data or own.narrows else own | {"raw": True}
+
+    @property
     def spool_limit(self) -> int | None:
         """The size past which a result is spooled."""
         if "inline" in self:
             return None
-        return self.integer("max-bytes") or (AGENT_BYTES if "agent" in self else None)
+        return self.integer("max-bytes") or (AGENT_BYTES if "agent" in self and "lines" not in self else None)
 
     @property
     def prints_lines_as_they_arrive(self) -> bool:

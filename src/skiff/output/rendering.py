@@ -96,10 +96,10 @@ def _saved(ctx: Context, reply: Reply, options: OutputOptions) -> Iterable[bytes
     from skiff.output import saving
 
     path, is_viewed = reply.destination, reply.is_viewed
+    reply.error = reply.error or saving.refusal(ctx, reply, options)
     if not reply.error:
-        exact = options.without("agent", "max-bytes")
         reply.is_viewed = False
-        chunks = _rendered(ctx, reply, exact if exact.wants_data or exact.narrows else exact | {"raw": True})
+        chunks = _rendered(ctx, reply, options.for_a_file)
         try:
             if not reply.error:
                 size = saving.save(path, chunks)

@@ -4,7 +4,11 @@ import os
 from collections.abc import Iterable
 
 from skiff.base import files
-from skiff.base.errors import UsageError
+from skiff.base.context import Context
+from skiff.base.errors import SkiffError, UsageError
+from skiff.output import values
+from skiff.output.options import OutputOptions
+from skiff.output.reply import Batch, Reply, Stream
 
 
 def check_destination(path: str) -> None:
@@ -15,6 +19,18 @@ def check_destination(path: str) -> None:
         raise UsageError(f"--save needs a file, and {path} is none", "--raw prints the same bytes")
     if not os.access(folder, os.W_OK) or (os.path.exists(path) and not os.access(path, os.W_OK)):
         raise UsageError(f"--save: {path} cannot be written")
+
+
+def refusal(ctx: Context, reply: Reply, options: OutputOptions) -> SkiffError | None:
+    """Why what would be written is not worth the old file."""
+    if (reply.envelope or {}).get("status") in (204, 304) and not options.wants_envelope:
+        return SkiffError("the command ran, but gave no content")
+    if "select" in options and not (options.wants_envelope or isinstance(reply, Batch) or isinstance(reply.content, Stream)):
+        from skiff.output.slips import slip_in  # which loads jmespath
+
+        if slip_in(options.text("select"), values.plain(ctx, reply.content)):
+            return SkiffError("the command ran, but --select does not fit its result")
+    return None
 
 
 def save(path: str, chunks: Iterable[bytes]) -> int:

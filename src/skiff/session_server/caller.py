@@ -32,6 +32,9 @@ class SocketCaller:
     def write_error(self, data: bytes) -> None:
         self.send(wire.ERR, data)
 
+    def expect_error(self) -> None:
+        self.send(wire.EVENT, marshal.dumps(("expect_error", ()), 4))
+
     def allow(self, seconds: float) -> None:
         self.send(wire.LIMIT, marshal.dumps(seconds, 4))
 
