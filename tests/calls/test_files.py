@@ -51,7 +51,10 @@ def test_a_failed_save_leaves_the_old_file_whole(skiff, tracker):
     out = skiff.write("work/out", "old")
     skiff("call", "@t", "get", "--number", 99, "--save", "out", status=1)
     skiff("call", "@t", "get", "--number", 1, "--select", "length(number)", "--save", "out", status=1)
-    assert "no field titel" in skiff("call", "@t", "get", "--number", 1, "--select", "titel", "--save", "out", status=1).err
+    assert (
+        "no field titel"
+        in skiff("call", "@t", "get", "--number", 1, "--select", "titel", "--save", "out", status=1).err
+    )
     skiff("call", "@t", "remove", "--number", 1, "--save", "out", status=1)
     for size in (5000, 20_000_000):  # held whole, and streamed
         headers = {"Content-Type": "image/png", "Content-Length": size}

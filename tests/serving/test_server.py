@@ -116,7 +116,9 @@ def test_a_batch_from_a_kept_result_sends_nothing_after_a_slip(skiff, serve):
     async def conversation(client):
         name = (await said(client, "read", source="t", name="list")).split()[-1]
         edit = {"source": "t", "name": "edit", "arguments": {"state": "closed"}}
-        assert "nothing was sent" in await said(client, "call", True, **edit, each=f"{name} [].{{number: number, body: bdy}}")
+        assert "nothing was sent" in await said(
+            client, "call", True, **edit, each=f"{name} [].{{number: number, body: bdy}}"
+        )
         assert "the call tool" in await said(client, "read", True, **edit, each=[{"number": 1}])
         assert tracker.closed == []
         await said(client, "call", **edit, each=f"{name} [:2].{{number: number}}")

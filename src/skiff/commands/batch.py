@@ -168,7 +168,10 @@ def run_all(
     reply = Batch([run.outcomes.get(number, _NOT_SENT) for number in calls])
     if run.first_failure:
         number, error = run.first_failure
-        account, cause = f"Of {count(len(calls), 'item')}, {run.account()}", f"Item {number}: {one_line(error.message, 400)}"
+        account, cause = (
+            f"Of {count(len(calls), 'item')}, {run.account()}",
+            f"Item {number}: {one_line(error.message, 400)}",
+        )
         message = f"{account}. {cause}" if writes else f"{cause}. {account}"  # the end of a long one is cut
         reply.error = ToolError(message, error.hint)
     return reply

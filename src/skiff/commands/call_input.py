@@ -78,7 +78,9 @@ def _take_files(flags: Flags, given: Input, files: Files) -> None:
 def note_shadowed(ctx: Context, flags: Flags) -> None:
     """Many APIs have a `fields` of their own, which takes skiff's syntax without complaint."""
     own = flags.values.get(("fields",))
-    if any(isinstance(each, str) and not {" ", "{"}.isdisjoint(each) for each in (own if isinstance(own, list) else [own])):
+    if any(
+        isinstance(each, str) and not {" ", "{"}.isdisjoint(each) for each in (own if isinstance(own, list) else [own])
+    ):
         ctx.note("--fields went to the tool's parameter of that name; skiff's own goes before the tool's name")
 
 

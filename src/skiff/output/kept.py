@@ -1,17 +1,18 @@
 """Whole results, kept in the spool under short ids so that they can be selected again without a second call.
 
-The file `STEM.kept` holds a JSON value's text, a NUL, and the result's text; either may be empty. A batch's starts with a mark.
+The file `STEM.kept` holds a JSON value's text, a NUL, and the result's text; either may be empty.
+A batch's starts with a mark.
 """
 
 import os
 
+from skiff.base import jsonio
 from skiff.base.context import Context
 from skiff.base.errors import NotFoundError
+from skiff.base.json_types import Json, JsonObject
 from skiff.base.limits import MEGABYTE
 from skiff.base.text import encode
 from skiff.output import private_files, values
-from skiff.base import jsonio
-from skiff.base.json_types import Json, JsonObject
 from skiff.output.reply import Batch, Reply, Text
 from skiff.output.unwrapping import unwrapped
 
@@ -71,7 +72,9 @@ def load(ctx: Context, id: str, *, to_select: bool) -> Reply:
             if data.startswith(_BATCH) and to_select:
                 reply = Reply(results_of(jsonio.loads(data[1:], exact=True)))
             elif data:
-                reply = Reply(Text(data.removeprefix(_BATCH), declared_json=True), text=text.decode("utf-8", "replace") or None)
+                reply = Reply(
+                    Text(data.removeprefix(_BATCH), declared_json=True), text=text.decode("utf-8", "replace") or None
+                )
             reply.kept = id
             return reply
     raise NotFoundError(f"no result is kept as {id}", "results are kept for a day; a read can be made again")

@@ -25,7 +25,9 @@ def refusal(ctx: Context, reply: Reply, options: OutputOptions) -> SkiffError | 
     """Why what would be written is not worth the old file."""
     if (reply.envelope or {}).get("status") in (204, 304) and not options.wants_envelope:
         return SkiffError("the command ran, but gave no content")
-    if "select" in options and not (options.wants_envelope or isinstance(reply, Batch) or isinstance(reply.content, Stream)):
+    if "select" in options and not (
+        options.wants_envelope or isinstance(reply, Batch) or isinstance(reply.content, Stream)
+    ):
         from skiff.output.slips import slip_in  # which loads jmespath
 
         if slip_in(options.text("select"), values.plain(ctx, reply.content)):
