@@ -31,11 +31,11 @@ def demonstrate(folder, api_url):
         skiff("load", "pdf-forms")
         skiff("bake", "create", "harbour", "--spec", f"{api_url}/openapi.json")
         skiff("query", "list the boats", "--top", "1")
-        skiff("@harbour", "--select", "[].name", "listBoats", "--kind", "sloop")
+        skiff("read", "@harbour", "listBoats", "--kind", "sloop", "--select", "[].name")
         skiff("bake", "create", "logbook", "--mcp-stdio", shlex.join([sys.executable, str(HERE / "logbook_server.py")]))
         skiff("query", "write a note", "--kind", "tool", "--top", "1")
-        skiff("@logbook", "add_note", "--text", "Wind from the west")
-        skiff("@logbook", "read_notes")
+        skiff("call", "@logbook", "add_note", "--text", "Wind from the west")
+        skiff("call", "@logbook", "read_notes")
     finally:
         for name in ("harbour", "logbook"):
             skiff("--session-stop", name, shown=False)
