@@ -58,7 +58,7 @@ def _note(ctx: Context, keep: Callable[[], str], *parts: str) -> None:
 
 
 def _select(ctx: Context, expression: str, value: Json, keep: Callable[[], str]) -> Json:
-    from skiff.output import selecting, slips
+    from skiff.output import misses, selecting, slips
 
     compiled = selecting.compile_selection(expression)
     if isinstance(value, Text) and (selected := _projected(ctx, compiled, value)):
@@ -73,9 +73,13 @@ def _select(ctx: Context, expression: str, value: Json, keep: Callable[[], str])
     if form and selected in (None, []):
         if slip := slips.find(compiled, form):
             _note(ctx, keep, f"--select found nothing: {slip.cause}", slip.advice)
+        elif given := misses.unmatched(compiled.parsed, form):
+            _note(ctx, keep, f"--select: 0 of {given} match")
         else:
             _note(ctx, keep, f"--select found nothing in {slips.outline(form)}")
-    elif slips.is_doubtful(compiled, selected) and (slip := slips.find(compiled, form)):
+        return selected
+    slip = slips.find(compiled, form) if slips.is_doubtful(compiled, selected) else None
+    if slip := slip or slips.counted_keys(compiled, form):
         _note(ctx, keep, f"--select: {slip.cause}", slip.advice)
     return selected
 

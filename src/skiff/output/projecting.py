@@ -34,14 +34,33 @@ class _Field:
         self.lacking = ""  # the part that the nearest values lacked; empty if it is found, or they were null or []
         self.beside: dict[str, None] = {}  # the keys that they had instead
         self.within = ""  # or the kind of value that they were
+        self.nested = ""  # the path by which one of them has the lacking part further in
 
     def reached(self, rest: Path, lacked_by: Json = None) -> None:
         name = ".".join(rest)
         if len(name) < self._left:
-            self._left, self.lacking, self.beside, self.within = len(name), "", {}, ""
+            self._left, self.lacking, self.beside, self.within, self.nested = len(name), "", {}, "", ""
         if len(name) == self._left and lacked_by is not None:
             self.lacking, self.within = name, kind(lacked_by)
             self.beside |= dict.fromkeys(lacked_by if isinstance(lacked_by, dict) else ())
+            self.nested = self.nested or _nested(lacked_by, name)
+
+
+def _nested(value: Json, name: str) -> str:
+    """The shortest path through the value's members to a field of that name; empty if there is none."""
+    level = [("", value)]
+    for _ in range(_WRAPPER_DEPTH):
+        level = [
+            (f"{path}{key}.", item)
+            for path, outer in level
+            if isinstance(outer, dict)
+            for key, inner in outer.items()
+            for item in (inner[:5] if isinstance(inner, list) else [inner])
+            if isinstance(item, dict)
+        ]
+        if path := next((path for path, inner in level if name.partition(".")[0] in inner), ""):
+            return path + name
+    return ""
 
 
 def _splits(path: Path) -> Iterator[tuple[str, Path]]:
@@ -75,6 +94,20 @@ def _contents(value: JsonObject, *, is_item: bool) -> list[str]:
     if is_thing or is_item:
         return [key for key in inner if key in _HOLDERS]
     return sorted(inner, key=lambda key: key not in _HOLDERS)
+
+
+def way_to_list(value: Json, depth: int = 0) -> list[str]:
+    """The keys that lead from a wrapper to its list; none if the value is no wrapper of one."""
+    if not isinstance(value, dict) or depth >= _WRAPPER_DEPTH:
+        return []
+    contents = [key for key in _contents(value, is_item=False) if not _is_small(value[key])]
+    for key in contents:
+        if key in _HOLDERS or len(contents) == 1:
+            if isinstance(value[key], list):
+                return [key]
+            if way := way_to_list(value[key], depth + 1):
+                return [key, *way]
+    return []
 
 
 def _rows(value: Json, key: str, depth: int = 0) -> Iterator[JsonObject | None]:
@@ -168,7 +201,9 @@ class _Level:
 
 
 def _meant(field: _Field) -> str:
-    """The field's name, with a near miss mended; empty if there is none."""
+    """The field's name, with its way in or a near miss mended; empty if there is none."""
+    if field.nested:
+        return field.name.removesuffix(field.lacking) + field.nested
     name, dot, rest = field.lacking.lstrip(".").partition(".")
     near = suggest(name, field.beside) if fold(name) else []
     return f"{field.name.removesuffix(field.lacking)}{near[0]}{dot}{rest}" if near else ""

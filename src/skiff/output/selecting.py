@@ -160,9 +160,13 @@ def select(compiled: ParsedResult, value: Json) -> Outcome:
     return next((each for each in outcomes if each.form is not value), outcomes[0])
 
 
-def is_true(expression: str, value: Json) -> bool:
+def is_truthy(value: Json) -> bool:
     """JMESPath's truth, in which 0 is true and what is empty is false."""
+    return not (value is None or value is False or value in ("", [], {}))
+
+
+def is_true(expression: str, value: Json) -> bool:
     _, selected, misfit = select(compile_selection(expression, "--until"), value)
     if misfit:
         raise UnfitError(f"--until does not fit its result: {misfit}")
-    return not (selected is None or selected is False or selected in ("", [], {}))
+    return is_truthy(selected)

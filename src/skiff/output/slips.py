@@ -5,89 +5,30 @@ from __future__ import annotations
 import contextlib
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from skiff.base import jsonio
 from skiff.base.errors import UsageError
 from skiff.base.json_types import Json
 from skiff.operations.names import suggest
-from skiff.output import spool
-from skiff.output.selecting import MISFITS, Node, compile_selection, evaluate, is_hollow, nodes_of, search
-from skiff.output.syntax_slips import replaced
+from skiff.output import spool, type_slips
+from skiff.output.misses import Miss, is_call, is_comparison, items, keys, misses, steps, unmatched
+from skiff.output.projecting import way_to_list
+from skiff.output.selecting import MISFITS, compile_selection, is_hollow, nodes_of, search, select
+from skiff.output.syntax_slips import QUOTED, as_name, as_string, replaced
 from skiff.output.wording import Slip, clipped, kind, listed
 
 if TYPE_CHECKING:
     from jmespath.parser import ParsedResult
 
 _SAMPLE = 100  # items of each list, on which guesses are tried
+_BATCHES = 3  # of a value in parts, on which guesses are tried
 _GUESSES = 60
 _WRAPPER_KEYS = 8
 _LONGEST = 200  # bytes of a mended expression
-_CHAINS = ("subexpression", "index_expression", "pipe")
-_PROJECTIONS = ("projection", "filter_projection", "value_projection")
-
-
-class _Miss(NamedTuple):
-    """A step that none of the values which reach it can take."""
-
-    name: str  # the field; empty where a list was needed
-    among: list[Json]
-    is_operand: bool = False  # it stands where a value usually does
 
 
 def outline(value: Json) -> str:
     return "text that is not JSON" if isinstance(value, str) else clipped(spool.shape(value), 500)
-
-
-def _results(node: Node, values: list[Json]) -> list[Json]:
-    results = []
-    for value in values:
-        with contextlib.suppress(*MISFITS):
-            results.append(evaluate(node, value))
-    return [result for result in results if result is not None]
-
-
-def _items(values: list[Json]) -> list[Json]:
-    return [item for value in values if isinstance(value, list) for item in value if item is not None]
-
-
-def _no_list(values: list[Json]) -> list[_Miss]:
-    return [_Miss("", values)] if values and not any(isinstance(value, list) for value in values) else []
-
-
-def _misses(node: Node, values: list[Json], is_operand: bool = False) -> Iterator[_Miss]:
-    form, children = node["type"], node["children"]
-    if not values:
-        return
-    if form == "field":
-        if not any(isinstance(value, dict) and node["value"] in value for value in values):
-            yield _Miss(node["value"], values, is_operand)
-    elif form in ("index", "slice"):
-        yield from _no_list(values)
-    elif form in _CHAINS:
-        for child in children:
-            yield from _misses(child, values)
-            values = _results(child, values)
-    elif form in (*_PROJECTIONS, "flatten"):
-        yield from _misses(children[0], values)
-        over = _results(children[0], values)
-        if form == "value_projection":
-            over = [list(each.values()) for each in over if isinstance(each, dict)]
-        yield from _no_list(over)
-        for child in reversed(children[1:]):  # a filter's condition comes last in the tree
-            yield from _misses(child, _items(over))
-    elif form == "function_expression":
-        given = [child for child in children if child["type"] != "expref"]
-        for number, child in enumerate(given):
-            yield from _misses(child, values, number > 0)
-        for child in (child for child in children if given and child["type"] == "expref"):
-            yield from _no_list(over := _results(given[0], values))
-            yield from _misses(child, _items(over))
-    else:
-        for number, child in enumerate(children):
-            is_right = form == "comparator" and number == 1
-            if not (is_right and child.get("value") == "null"):  # a bare null does what it seems to
-                yield from _misses(child, values, is_right)
 
 
 def _has_null_column(rows: list[Json]) -> bool:
@@ -99,9 +40,9 @@ def _has_null_column(rows: list[Json]) -> bool:
 
 
 def is_doubtful(compiled: ParsedResult, selected: Json) -> bool:
-    """Whether a field that does not exist may be behind this answer, which is then worth a walk to find out."""
+    """Whether a slip may be behind this answer, which is then worth a walk to find out."""
     nodes = nodes_of(compiled.parsed)
-    if any(node["type"] == "comparator" and node["children"][1]["type"] == "field" for node in nodes):
+    if any(is_comparison(node) or node["type"] == "not_expression" for node in nodes):
         return True
     if selected in (0, {}) or (isinstance(selected, dict) and list(selected) == ["null"]):
         return True
@@ -112,24 +53,23 @@ def is_doubtful(compiled: ParsedResult, selected: Json) -> bool:
     return any(_has_null_column(rows) for rows in lists if rows)
 
 
-def _keys(values: list[Json]) -> list[str]:
-    return list({key: None for value in values if isinstance(value, dict) for key in value})
-
-
-def _written(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) else jsonio.dumps(name)
-
-
 def _paths(value: Json, depth: int = 0) -> Iterator[str]:
     """The ways from an object to the objects and lists in it."""
     for key, inner in value.items() if isinstance(value, dict) and depth < 3 else ():
         if isinstance(inner, dict | list):
-            yield _written(key)
-            yield from (f"{_written(key)}.{path}" for path in _paths(inner, depth + 1))
+            yield as_name(key)
+            yield from (f"{as_name(key)}.{path}" for path in _paths(inner, depth + 1))
 
 
-def _guesses(expression: str, miss: _Miss) -> Iterator[tuple[str, str]]:
+def _guesses(expression: str, miss: Miss) -> Iterator[tuple[str, str]]:
     """Slips that would explain the miss, each with the expression mended."""
+    if miss.clash:
+        yield from (("", guess) for guess in type_slips.guesses(expression, miss))
+        return
+    if miss.node:
+        for gap in re.finditer(r"(?:,|\bmap\()\s*", expression):
+            yield "", f"{expression[: gap.end()]}&{expression[gap.end() :]}"
+        return
     name = miss.name
     token = rf'(?<![\w"]){re.escape(name)}(?![\w"(]|\s*:)|"{re.escape(name)}"(?!\s*:)'
 
@@ -140,8 +80,7 @@ def _guesses(expression: str, miss: _Miss) -> Iterator[tuple[str, str]]:
         yield f"{name} goes in backticks", instead(f"`{name}`")
     elif miss.is_operand:
         slip = "double quotes name a field" if f'"{name}"' in expression else "a bare word names a field"
-        literal = "'" + name.replace("'", r"\'") + "'"
-        yield f"{slip}, and a string takes single quotes", instead(literal)
+        yield f"{slip}, and a string takes single quotes", instead(as_string(name))
     if name in ("length", "keys"):
         yield (
             f"{name} is a function",
@@ -157,14 +96,14 @@ def _guesses(expression: str, miss: _Miss) -> Iterator[tuple[str, str]]:
                 yield slip, way + expression
             yield slip, expression.replace(".{", f".{way}{{", 1).replace(".[].", "[].")
             if name:
-                yield slip, instead(way + _written(name)).replace(".[].", "[].")
+                yield slip, instead(way + as_name(name)).replace(".[].", "[].")
         if path and not name:
             yield slip, path + expression if expression.startswith("[") else instead(path, "@")
             yield slip, instead(f".{path}[", r"(?<=\w)\[")
             yield slip, instead(f"({path}[", r"\(\[")
     if name:
-        for near in suggest(name, _keys(miss.among)):
-            yield "", instead(_written(near))
+        for near in suggest(name, keys(miss.among)):
+            yield "", instead(as_name(near))
         if isinstance(miss.among[0], list):
             yield "", instead("", rf"(?:{token})(?=\[)")
             yield "", instead("@", rf"(?<=\()(?:{token})")
@@ -178,10 +117,13 @@ def _sample(value: Json, depth: int = 0) -> Json:
     return value[:_SAMPLE] if isinstance(value, list) else value
 
 
-def _mended(expression: str, miss: _Miss, value: Json, budget: Iterator[int], steps: int = 3) -> tuple[str, str]:
-    """The first guess that has no miss left, since one slip often comes with another."""
+def _mended(
+    expression: str, miss: Miss, value: Json, budget: Iterator[int], left_steps: int = 3
+) -> Iterator[tuple[str, str, bool]]:
+    """The guesses that have no miss left, since one slip often comes with another, and whether each finds something."""
     unfinished = []
     tried = {expression}
+    sample = _sample(value)
     for slip, guess in _guesses(expression, miss):
         if guess in tried:
             continue
@@ -190,14 +132,23 @@ def _mended(expression: str, miss: _Miss, value: Json, budget: Iterator[int], st
             break
         with contextlib.suppress(UsageError, *MISFITS):
             compiled = compile_selection(guess)
-            if left := next(_misses(compiled.parsed, [value]), None):
-                unfinished += [(slip, guess, left)] if left.name != miss.name else []
-            elif not is_hollow(search(compiled, value)) or "?" in guess:
-                return slip, guess
-    for slip, guess, left in unfinished if steps > 1 else ():
-        if further := _mended(guess, left, value, budget, steps - 1)[1]:
-            return slip, further
-    return "", ""
+            if left := next(misses(compiled.parsed, sample), None):
+                unfinished += [] if left.is_like(miss) else [(slip, guess, left)]
+            else:
+                yield slip, guess, not (is_hollow(search(compiled, value)) or unmatched(compiled.parsed, value))
+    for slip, guess, left in unfinished if left_steps > 1 else ():
+        for _, further, finds in _mended(guess, left, value, budget, left_steps - 1):
+            yield slip, further, finds
+
+
+def _best(expression: str, miss: Miss, value: Json, must_find: bool) -> tuple[str, str]:
+    """The first guess that finds something; else the first slip, with its guess only if that need not."""
+    fallback = None
+    for slip, guess, finds in _mended(expression, miss, value, iter(range(_GUESSES))):
+        if finds:
+            return slip, guess
+        fallback = fallback or (slip, "" if must_find else guess)
+    return fallback or ("", "")
 
 
 def _names_in(value: Json, depth: int = 0) -> set[str]:
@@ -210,19 +161,21 @@ def _names_in(value: Json, depth: int = 0) -> set[str]:
 
 
 def _real(values: list[Json]) -> str:
-    if keys := _keys(_items(values)):
-        return f"a list of objects with {listed(keys)}"
-    if keys := _keys(values):
-        may_wrap = len(values) == 1 and len(keys) <= _WRAPPER_KEYS
-        return outline(values[0]) if may_wrap else f"{{{listed(keys, ', ')}}}"
+    if names := keys(items(values)):
+        return f"a list of objects with {listed(names)}"
+    if names := keys(values):
+        may_wrap = len(values) == 1 and len(names) <= _WRAPPER_KEYS
+        return outline(values[0]) if may_wrap else f"{{{listed(names, ', ')}}}"
     return kind(values[0])
 
 
-def _slip(expression: str, miss: _Miss, value: Json) -> Slip:
+def _slip(expression: str, miss: Miss, value: Json, *, must_find: bool = True) -> Slip:
     slip, mended = "", ""
     if len(expression) <= _LONGEST:
-        slip, mended = _mended(expression.strip(), miss, _sample(value), iter(range(_GUESSES)))
+        slip, mended = _best(expression.strip(), miss, value, must_find)
     advice = f"try {mended}" if mended and clipped(mended, _LONGEST) == mended else ""
+    if miss.node:
+        return Slip(miss.clash or f"the key of {miss.node['value']}() needs &", advice)
     if miss.is_operand and slip:
         return Slip(slip, advice)  # the fields are beside the point
     real = clipped(_real(miss.among), 440)
@@ -232,18 +185,56 @@ def _slip(expression: str, miss: _Miss, value: Json) -> Slip:
 
 def find(compiled: ParsedResult, value: Json) -> Slip | None:
     """The first step of the expression that nothing in the value can take."""
-    miss = next(_misses(compiled.parsed, [value]), None)
+    miss = next(misses(compiled.parsed, value), None)
     return _slip(compiled.expression, miss, value) if miss else None
 
 
 def in_every(compiled: ParsedResult, batches: Iterable[Json]) -> Slip | None:
     """The same for a value that comes in parts."""
-    common: list[_Miss] = []
-    first = None
+    common: list[Miss] = []
+    kept: list[tuple[Json, list[Miss]]] = []
     for batch in batches:
-        misses = list(_misses(compiled.parsed, [batch]))
-        if first is None:
-            first, common = batch, misses
-        if not (common := [miss for miss in common if any(miss.name == other.name for other in misses)]):
+        found = list(misses(compiled.parsed, batch))
+        if not (common := [miss for miss in (common if kept else found) if any(map(miss.is_like, found))]):
             return None
-    return _slip(compiled.expression, common[0], first) if common else None
+        if len(kept) < _BATCHES:
+            kept.append((batch, found))
+    slip = None
+    for batch, found in kept:  # a guess may find nothing in the first
+        slip = _slip(compiled.expression, next(filter(common[0].is_like, found)), batch)
+        if slip.advice:
+            break
+    return slip
+
+
+def counted_keys(compiled: ParsedResult, value: Json) -> Slip | None:
+    """`length(@)` of a list's wrapper, whose answer would pass for the number of items."""
+    if not any(is_call(node, "length") for node in nodes_of(compiled.parsed)) or not (way := way_to_list(value)):
+        return None
+    for node, values, _ in steps(compiled.parsed, [value]):
+        if is_call(node, "length") and values[0] is value and node["children"][0]["type"] == "current":
+            return Slip("that counts keys", f"try length({clipped('.'.join(map(as_name, way)), _LONGEST)})")
+    return None
+
+
+def slip_in(expression: str, value: Json) -> str:
+    """Why the expression cannot mean what its writer meant of a plain value; empty if it can. Bad syntax raises."""
+    compiled = compile_selection(expression)
+    form = select(compiled, value).form
+    if form == [] or not (miss := next(misses(compiled.parsed, form), None)):
+        return ""
+    # A condition that is waited for is rightly false for now.
+    return "; ".join(filter(None, _slip(expression, miss, form, must_find=False)))
+
+
+def has_quoted_string(expression: str, value: Json) -> bool:
+    """Whether a side of a comparison is a double-quoted name that is no field there. Bad syntax raises."""
+    compiled = compile_selection(expression)
+    form = select(compiled, value).form
+    quoted = {compile_selection(text).parsed["value"] for text in re.findall(QUOTED, expression) if text[0] == '"'}
+    reaching = {id(step.node): step.values for step in steps(compiled.parsed, [form])}
+    for node in filter(is_comparison, nodes_of(compiled.parsed)):
+        names = {side["value"] for side in node["children"] if side["type"] == "field"} & quoted
+        if names.difference(keys(reaching[id(node)]) if id(node) in reaching else _names_in(form)):
+            return True
+    return False

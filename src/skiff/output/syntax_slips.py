@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
+from skiff.base import jsonio
 from skiff.operations.names import suggest
 
 _LONGEST = 300  # a longer expression costs more to repeat than to mend
-_QUOTED = r"""'(?:[^'\\]|\\.)*'|`[^`]*`|"(?:[^"\\]|\\.)*\""""
+QUOTED = r"""'(?:[^'\\]|\\.)*'|`[^`]*`|"(?:[^"\\]|\\.)*\""""
 _COMPARISON = r"(?:[=!<>]=|[<>])\s*"
 _LEADING_DOT = r"(?<![\w\])}*@\"'`])\.(?=[A-Za-z_\[\"])"
+_BARE_WORD = r"([=!]=\s*)([^\W\d]\w*)(?=\s*(?:[\])}|&,]|$))"
 _LITERALS = (
     ("equality is ==", r"(?<![=!<>])=(?!=)|===", "=="),
     ("a number goes in backticks", rf"({_COMPARISON})(-?\d+(?:\.\d+)?)(?![\w.:-])", r"\1`\2`"),
@@ -25,16 +27,24 @@ _LITERALS = (
 )
 
 
+def as_name(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) else jsonio.dumps(name)
+
+
+def as_string(text: str) -> str:
+    return "'" + text.replace("'", r"\'") + "'"
+
+
 def replaced(expression: str, pattern: str, replacement: str) -> str:
     """Everywhere but inside quotes."""
-    either = re.compile(f"(?:{pattern})|(?P<quoted>{_QUOTED})")
+    either = re.compile(f"(?:{pattern})|(?P<quoted>{QUOTED})")
     return either.sub(lambda found: found["quoted"] or found.expand(replacement), expression)
 
 
 def _stages(expression: str) -> list[str]:
     """The parts between the pipes that are not in brackets or quotes."""
     stages, depth = [""], 0
-    for token in re.findall(rf"{_QUOTED}|\|\||.", expression, re.DOTALL):
+    for token in re.findall(rf"{QUOTED}|\|\||.", expression, re.DOTALL):
         depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
         if token == "|" and not depth:
             stages.append("")
@@ -83,4 +93,6 @@ def mend(expression: str, functions: Collection[str]) -> tuple[str, str]:
         if name not in functions and near:
             slips.append(f"there is no function {name[:40]}()")
             mended = replaced(mended, rf"\b{name}\(", f"{near[0]}(")
+    if slips and replaced(expression, r"[=!]=\s*\.", "") == expression:  # jq's .a==.b does compare fields
+        mended = replaced(mended, _BARE_WORD, r"\1'\2'")
     return slips[0] if slips else "", mended

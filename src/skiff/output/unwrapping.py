@@ -7,9 +7,13 @@ from collections.abc import Set
 from skiff.base import jsonio
 from skiff.base.json_types import Json
 
+_BLOCK_KEYS = {"type", "text", "annotations", "_meta"}
+
 
 def is_text_block(value: Json) -> bool:
-    return isinstance(value, dict) and value.get("type") == "text" and isinstance(value.get("text"), str)
+    """With any key that is not MCP's it is a record, which unwrapping would strip of its other fields."""
+    is_block = isinstance(value, dict) and value.keys() <= _BLOCK_KEYS
+    return is_block and value.get("type") == "text" and isinstance(value.get("text"), str)
 
 
 def _parsed(text: str) -> Json:

@@ -32,6 +32,8 @@ def listed(names: Iterable[str], between: str = " ") -> str:
 
 
 def kind(value: Json) -> str:
+    if value is None:
+        return "null"
     if isinstance(value, dict | list):
         return "an object" if isinstance(value, dict) else "a list"
     return "text" if isinstance(value, str) else "a boolean" if isinstance(value, bool) else "a number"
