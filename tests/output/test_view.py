@@ -58,6 +58,92 @@ def test_a_value_is_said_once_only_if_every_row_has_it():
     assert summary == "300 items; left out: reason"
 
 
+def header(text):
+    return next(line for line in text.split("\n") if "\t" in line).split()
+
+
+@pytest.mark.parametrize("snippet", ["Words about {}. " * 30, "The same words. " * 30], ids=["varied", "same"])
+def test_a_row_with_little_else_keeps_its_link_and_some_text(snippet):
+    hits = [
+        {"id": n, "title": f"Page {n}", "url": f"https://h.test/doc/{n}", "snippet": snippet.replace("{}", str(n))}
+        for n in range(10)
+    ]
+    text, _ = view(hits)
+    assert "\n7\tPage 7\thttps://h.test/doc/7" in text
+    assert hits[7]["snippet"][:100] in text
+
+
+@pytest.mark.parametrize("wrap", [lambda row: row, lambda row: {"node": row}], ids=["plain", "wrapped"])
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"error": "disk full"},
+        {"error": {"code": 28, "message": "disk full"}},
+        {"errors": ["disk full"]},
+        {"failure_reason": "disk full"},
+        {"sync_status": "disk full"},
+    ],
+    ids=str,
+)
+def test_one_rows_error_gets_a_column(fault, wrap):
+    for place in (57, 58, 99):
+        jobs = [{"id": n, "name": f"job{n}", "error": None} for n in range(100)]
+        jobs[place] |= fault
+        assert re.search(rf"\n{place}\t.*disk full", view(list(map(wrap, jobs))).text)
+
+
+@pytest.mark.parametrize("count", [30, 900])
+@pytest.mark.parametrize(
+    ("patch", "shown"), [({"merged": False}, "false"), ({"url": "https://h.test/p"}, "(1 field)")], ids=["flag", "link"]
+)
+def test_an_object_that_only_some_rows_have_tells_them_apart(patch, shown, count):
+    text, _ = view([issue(n, patch=patch if n == 27 else None) for n in range(count)])
+    assert [line.split("\t")[0] for line in text.split("\n") if f"\t{shown}" in line] == ["27"]
+
+
+def test_repeats_and_constant_zeros_are_left_out():
+    rows = [issue(n, id=n + 500, owner={"login": f"u{n}"}, owners=[{"login": f"u{n}"}], pin=0) for n in range(9)]
+    text, summary = view(rows)
+    assert header(text) == ["number", "title", "state", "user.login", "owners.login"]
+    assert "left out: id, owner, pin" in summary
+
+
+def test_an_id_stays_beside_a_number_that_is_no_address():
+    assert header(view([{"number": n, "id": f"inv{n + 500}"} for n in range(9)]).text) == ["number", "id"]
+
+
+@pytest.mark.parametrize(("count", "shown"), [(20, "https://h.test/api/v1/issues/3"), (900, '…"issues/3"')])
+def test_a_link_to_what_a_row_belongs_to_stays(count, shown):
+    rows = [
+        {
+            "id": n,
+            "url": f"https://h.test/api/v1/comments/{n}",
+            "issue_url": f"https://h.test/api/v1/issues/{n // 4}",
+            "avatar_url": f"https://h.test/{n * 7919}.png",
+            "body": f"Seen again in build {n}",
+            "likes": n % 3,
+        }
+        for n in range(count)
+    ]
+    text, _ = view(rows)
+    assert [name for name in header(text) if "url" in name] == ["issue_url"]
+    assert f"\n13\tSeen again in build 13\t{shown}" in text
+
+
+def test_a_long_id_goes_before_short_columns_and_rows():
+    rng = random.Random(0)
+    tree = [
+        {"path": f"src/f{n}.py", "type": "blob" if n % 7 else "tree", "size": n * 9, "sha": rng.randbytes(20).hex()}
+        for n in range(1108)
+    ]
+    text, summary = view(tree)
+    assert header(text) == ["path", "type", "size"]
+    assert len(text.splitlines()) > 300
+    assert "left out: sha" in summary
+    assert "sha" in header(view(tree[:50]).text)
+    assert "sha" in header(view([row | {"path": f"f{n % 2}"} for n, row in enumerate(tree)]).text)
+
+
 def test_an_object_keeps_its_own_text_before_anything_nested():
     body = "A line of the report.\n" * 280
     text, summary = view(issue(1, body=body, events=[issue(n) for n in range(500)]))
@@ -180,6 +266,7 @@ REMARK = r"\((?:every row|key|\+\d+ more|[\w ]*\d+ (?:item|field|list)s?)\)"
 NAME = rf"(?:{STRING}|[\w@$/-]+)"
 PATH = rf"{NAME}(?:\.{NAME})*"
 TOKEN = re.compile(
+    rf"…(?P<tail>{STRING})|"
     rf"{REMARK}|\[\d+\]:|(?P<path>{PATH}):(?= |$)|(?P<string>{STRING})(?P<clip>…(?:\(\d+ chars\))?)?(?!\.)"
     rf'|(?P<bare>(?:{PATH}(?=\t|$))|[^\s,\[\]{{}}"][^\t,\[\]{{}}"]*)|[\s,\[\]{{}}]'
 )
@@ -241,6 +328,9 @@ def check(value, limit):
         for token in tokens:
             if token["path"]:
                 assert is_path(token["path"], keys)
+            elif token["tail"]:
+                assert any(string.endswith("/" + json.loads(token["tail"])) for string in strings)
+                assert "shortened" in summary
             elif token["clip"]:
                 assert any(string.startswith(json.loads(token["string"])) for string in strings)
                 assert "shortened" in summary

@@ -4,40 +4,29 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from skiff.base.json_types import Json, JsonObject
-from skiff.output.view import roles
-from skiff.output.view.writing import ABSENT, Path, inline, path_text, size
+from skiff.output.view import links, roles
+from skiff.output.view.column import (
+    CORE,
+    DESCRIBING,
+    LAST,
+    MINOR,
+    PLAIN,
+    RELATED,
+    WHOLE,
+    Column,
+    cell,
+    is_constant,
+    is_same,
+)
+from skiff.output.view.ranks import drop_repeats, keep_sparse, mark_kinds, raise_references, settle_ranks
+from skiff.output.view.writing import Path, inline, path_text, size
 
-# Ranks, from what a row cannot do without to what is shown only if nothing else tells rows apart.
-CORE, DESCRIBING, RELATED, PLAIN, MINOR, LAST = range(6)
 _SAMPLE = 40
 _MOST_COLUMNS = 200
 _DEEPEST = 4
 _SAID_ONCE = 160  # bytes for the columns that are the same in every row
 _MOST_CHECKED = 5000  # rows to go through for the sake of a lesser such column
-_WHOLE = 200  # an id is of no use in part
-
-
-class Column:
-    def __init__(self, path: Path, rank: int, values: list[Json]) -> None:
-        self.path, self.rank, self.values = path, rank, values
-        self.clip = _WHOLE if rank == CORE else 60
-        self.is_prose = any(isinstance(value, str) and " " in value for value in values)
-
-    def width(self, sample: list[JsonObject]) -> float:
-        some = sample[:: len(sample) // 16 + 1]
-        return sum(size(inline(cell(row, self.path), self.clip)[0]) for row in some) / len(some) + 1
-
-
-def cell(value: Json, path: Path) -> Json:
-    """The value at a path, which goes through lists."""
-    for place, key in enumerate(path):
-        if isinstance(value, dict):
-            value = value.get(key, ABSENT)
-        elif isinstance(value, list):
-            return [cell(item, path[place:]) if isinstance(item, dict) else ABSENT for item in value]
-        else:
-            return None if value is None else ABSENT
-    return value
+_SHORT = 20  # bytes of a row for short telling columns, when rows must be left out anyway
 
 
 def sample_of(items: list[Json]) -> list[Json]:
@@ -46,27 +35,58 @@ def sample_of(items: list[Json]) -> list[Json]:
     return items if len(items) <= _SAMPLE else items[:half] + items[half :: len(items) // half]
 
 
-def choose(rows: list[JsonObject], room: int, wanted: int) -> tuple[list[Column], list[Column]]:
+def _exceptions(rows: list[JsonObject], sample: list[JsonObject]) -> list[JsonObject]:
+    """Rows that can be shown and have a state, an error or an object that the sample lacks."""
+    if len(rows) == len(sample):
+        return []
+    known: set[Path] = set()
+
+    def is_new(thing: JsonObject, path: Path) -> bool:
+        new = False
+        for key, value in thing.items():
+            is_object = isinstance(value, dict)
+            if value and (roles.is_state(key) or (is_object and not path)):
+                new |= (*path, key) not in known
+                known.add((*path, key))
+            if is_object and len(path) < _DEEPEST and (len(thing) <= 3 or roles.is_part(key) or roles.is_state(key)):
+                new |= is_new(value, (*path, key))
+        return new
+
+    for row in sample:
+        is_new(row, ())
+    return list(islice((row for row in rows[:_MOST_CHECKED] if is_new(row, ())), _SAMPLE))
+
+
+def choose(rows: list[JsonObject], room: int, wanted: int, brief: bool) -> tuple[list[Column], list[Column]]:
     """The columns, and those to say once. Rows get `wanted` bytes each, or fewer if all then fit in `room`."""
     sample = sample_of(rows)
+    sample = sample + _exceptions(rows, sample)
     found = list(islice(_candidates(sample, (), own=True), _MOST_COLUMNS))
-    _settle_ranks(found)
+    settle_ranks(found)
+    mark_kinds(found, sample)
+    drop_repeats(found, sample)
+    wide = raise_references(found, sample) + ([] if brief else keep_sparse(found))
     varying, same, said = [], [], 0
     for column in sorted(found, key=lambda column: column.rank):
-        if len(rows) == 1 or not _is_constant(column, sample):
+        if len(rows) == 1 or not is_constant(column, sample):
             varying.append(column)
         elif column.rank == CORE or (column.rank < MINOR and len(rows) <= _MOST_CHECKED):
-            if len(rows) > len(sample) and not _is_constant(column, rows):  # the view will say so of them all
+            if len(rows) > len(sample) and not is_constant(column, rows):  # the view will say so of them all
                 varying.append(column)
-            elif column.rank == CORE or said < _SAID_ONCE:
+            elif column.rank == CORE or (said < _SAID_ONCE and not is_same(column.values[0], 0)):
                 same.append(column)
                 said += size(path_text(column.path)) + int(column.width(sample[:1])) + 3
     if not varying and same:
         varying.append(same.pop(0))
     chosen = _core(varying or found, sample)
     available = (room - said - sum(size(path_text(column.path)) + 1 for column in chosen) - 30) / len(rows)
+    chosen = _fit_core(chosen, varying, wide, sample, available)
     used = _squeeze(chosen, sample, available)
-    spare = min(available * 0.95, max(wanted, used + wanted / 3)) - used
+    wide = [column for column in wide if column in varying and column not in chosen]
+    allowed = max(wanted, used + wanted / 3) + sum(column.width(sample) for column in wide)
+    if allowed > available:
+        _narrow(wide, sample, available * 0.95 - used)
+    spare = min(available * 0.95, allowed) - used
     for column in varying:
         if spare < 2:
             break
@@ -97,7 +117,7 @@ def _candidates(things: list[JsonObject], path: Path, *, own: bool) -> Iterator[
         elif label := roles.label_of(objects[0]):
             yield from _related(objects, here, label, own)
         else:
-            yield from _candidates(objects, here, own=own and roles.plain(key) in roles.STATES)
+            yield from _candidates(objects, here, own=own and (roles.plain(key) in roles.STATES or roles.is_error(key)))
 
 
 def _related(things: list[JsonObject], path: Path, label: str, own: bool) -> Iterator[Column]:
@@ -114,6 +134,8 @@ def _rank(key: str, values: list[Json], own: bool) -> int:
     name, first = roles.plain(key), values[0]
     if own and roles.is_telling(key) and roles.is_scalar(first):
         return CORE
+    if own and roles.is_error(key) and any(values):
+        return CORE
     if roles.is_link(first) or "cursor" in name:
         return LAST
     if not roles.is_scalar(first):
@@ -125,46 +147,15 @@ def _rank(key: str, values: list[Json], own: bool) -> int:
     return PLAIN if own else MINOR
 
 
-def _settle_ranks(found: list[Column]) -> None:
-    """Rank each column in the light of the others: one id, one name and one time are enough."""
-    core = {column.path[-1]: column for column in reversed(found) if column.rank == CORE}
-    name = roles.label_among(key for key in core if roles.plain(key) in roles.NAMES)
-    ident = roles.label_among(key for key in core if roles.plain(key) in roles.IDS)
-    for key, column in core.items():
-        if key not in (name, ident) and roles.plain(key) not in (*roles.HEADLINES, *roles.STATES):
-            column.rank = PLAIN
-    seen: list[list[Json]] = []
-    has_time = False
-    for column in found:
-        if column.rank in (CORE, LAST) or not isinstance(column.values[0], str):
-            continue
-        if len(column.values) > 2 and column.values in seen and len(column.values[0]) > 12:
-            column.rank = LAST
-        elif roles.is_time(column.values[0]):
-            column.rank, has_time = MINOR if has_time else column.rank, True
-        seen.append(column.values)
-    prose = [column for column in found if column.is_prose and column.rank in (DESCRIBING, PLAIN)]
-    if prose and name is None:  # a comment or a message is known by its words
-        max(prose, key=lambda column: sum(len(v) for v in column.values if isinstance(v, str))).rank = CORE
-    for column in prose:
-        if column.rank == PLAIN and any(isinstance(value, str) and len(value) > 60 for value in column.values):
-            column.rank = MINOR
-
-
-def _is_constant(column: Column, rows: list[JsonObject]) -> bool:
-    first = cell(rows[0], column.path)
-    return all(_same(cell(row, column.path), first) for row in rows)
-
-
-def _same(one: Json, other: Json) -> bool:
-    """Stricter than ==, to which 1, 1.0 and true are alike."""
-    if type(one) is not type(other) or isinstance(one, dict):
-        return False
-    if isinstance(one, list):
-        return len(one) == len(other) and all(
-            roles.is_scalar(a) and _same(a, b) for a, b in zip(one, other, strict=True)
-        )
-    return repr(one) == repr(other) if isinstance(one, float) else bool(one == other)
+def _narrow(wide: list[Column], sample: list[JsonObject], spare: float) -> None:
+    """Clip text harder, then the start of links, if the columns do not fit."""
+    for column in sorted(wide, key=lambda column: column.is_link):
+        if sum(other.width(sample) + 1 for other in wide) <= spare:
+            return
+        if column.is_link:
+            column.start = links.shared_start(column.values)
+        else:
+            column.clip = 60
 
 
 def _core(columns: list[Column], sample: list[JsonObject]) -> list[Column]:
@@ -178,15 +169,46 @@ def _core(columns: list[Column], sample: list[JsonObject]) -> list[Column]:
     if others and (not core or variety(core) < len(sample[:20])):
         best = max(others, key=lambda column: variety([*core, column]))
         if not core or variety([*core, best]) > variety(core):
-            best.rank, best.clip = CORE, _WHOLE
+            best.rank, best.clip = CORE, WHOLE
             core.append(best)
+    return core
+
+
+def _fit_core(
+    core: list[Column], varying: list[Column], wide: list[Column], sample: list[JsonObject], available: float
+) -> list[Column]:
+    """In a crowded table, a long opaque id gives way to a name, and short telling columns stay if rows cannot."""
+    if sum(column.width(sample) for column in core) + _SHORT <= available:
+        return core
+    _narrow([column for column in wide if column.rank == DESCRIBING], sample, 0)
+    short, left = [], float(_SHORT)
+    for column in varying:
+        is_telling = column.rank == DESCRIBING and not column.is_prose and roles.plain(column.path[-1]) != "path"
+        if is_telling and (width := column.width(sample)) <= left:
+            short.append(column)
+            left -= width
+    opaque = [c for c in core if roles.plain(c.path[-1]) in roles.IDS and all(map(roles.is_opaque, c.values))]
+    names = [
+        column
+        for column in varying
+        if column.rank <= DESCRIBING
+        and roles.plain(column.path[-1]) in (*roles.NAMES, "path")
+        and len(set(map(str, column.values))) > len(sample) * 0.9
+    ]
+    if opaque and names and _squeeze(core, sample, available) + _SHORT - left > available:
+        names[0].rank, names[0].clip = CORE, WHOLE
+        core = [column for column in dict.fromkeys([*core, names[0]]) if column not in opaque]
+        for column in opaque:
+            column.rank = LAST
+    if _squeeze(core, sample, available) > available:
+        return list(dict.fromkeys(core + short))
     return core
 
 
 def _squeeze(core: list[Column], sample: list[JsonObject], available: float) -> float:
     """Clip prose harder if that makes room for every row. Gives the width of a row."""
     prose = [column for column in core if column.is_prose]
-    for clip in (_WHOLE, 100, 60, 40, 24, 60):  # the last is for when rows must be left out anyway
+    for clip in (WHOLE, 100, 60, 40, 24, 60):  # the last is for when rows must be left out anyway
         for column in prose:
             column.clip = clip
         used = sum(column.width(sample) for column in core)

@@ -75,7 +75,8 @@ class Layout:
         return Block(lines, counted(len(rows), "item", len(table.shown)))
 
     def _groups(self, groups: list[list[JsonObject]], room: int, place: Place) -> Block:
-        rows = list(chain.from_iterable(groups))
+        # In the order in which they get room, since the columns are chosen for the first.
+        rows = [row for _, row in sorted(chain.from_iterable(map(enumerate, groups)), key=lambda pair: pair[0])]
         table = Table(rows, room, place.indent, brief=place.nested, lead=18 * len(groups))
         lines, shown = table.grouped_lines(groups)
         table.report(self._summary, place.path)

@@ -10,7 +10,11 @@ NAMES = ("login", "username", "fullname", "name", "displayname", "title", "subje
 IDS = ("number", "key", "id", "uid", "uuid", "sha", "arn")
 STATES = ("state", "status", "conclusion", "phase", "error")
 HEADLINES = ("number", "name", "title", "state", "status")
-DESCRIBING = ("type", "kind", "path", "summary", "message", "severity", "level", "email", "value", "amount", "code")
+_KINDS = ("type", "kind", "severity", "level")
+DESCRIBING = (*_KINDS, "path", "size", "summary", "message", "email", "value", "amount", "code")
+_ERRORS = ("error", "errors", "exception", "failure")
+_ERROR_PARTS = ("message", "msg", "code", "reason", "detail", "details", "description", "text")
+_PICTURES = ("avatar", "icon", "image", "thumb", "logo", "photo", "picture")
 # These hold the thing itself, not another that it is related to.
 _CONTAINERS = ("data", "result", "results", "items", "node", "nodes", "edges", "attributes", "fields", "properties")
 _PARTS = (*_CONTAINERS, "metadata", "spec", "payload", "response")
@@ -36,6 +40,26 @@ def is_part(key: str) -> bool:
 
 def is_telling(key: str) -> bool:
     return plain(key) in _LABEL_ORDER or plain(key) in STATES
+
+
+@lru_cache(maxsize=4096)
+def is_error(key: str) -> bool:
+    name = plain(key)
+    return name == "err" or any(name.removesuffix(part).endswith(_ERRORS) for part in _ERROR_PARTS)
+
+
+@lru_cache(maxsize=4096)
+def is_state(key: str) -> bool:
+    return plain(key) in STATES or plain(key).endswith(("status", "state")) or is_error(key)
+
+
+def is_picture(key: str) -> bool:
+    return any(word in plain(key) for word in _PICTURES)
+
+
+def is_opaque(value: Json) -> bool:
+    """A hash, a UUID or the like."""
+    return isinstance(value, str) and len(value) >= 20 and " " not in value and any(map(str.isdigit, value))
 
 
 def is_empty(value: Json) -> bool:

@@ -4,9 +4,9 @@ from itertools import chain
 
 from skiff.base.json_types import Json, JsonObject
 from skiff.output.view import columns, roles
-from skiff.output.view.columns import Column, cell
+from skiff.output.view.column import Column
 from skiff.output.view.summary import Summary
-from skiff.output.view.writing import Path, cost, counted, inline, path_text, size, string
+from skiff.output.view.writing import Path, cost, counted, path_text, size, string
 
 
 class Table:
@@ -16,7 +16,7 @@ class Table:
         """`lead` is the bytes that keys or group headings will take."""
         wanted = 50 + 100 // len(rows) if brief else 90 + 600 // len(rows)
         self._rows, self._room, self._indent = rows, room, indent
-        self._columns, self._same = columns.choose(rows, room - lead - len(indent) * len(rows), wanted)
+        self._columns, self._same = columns.choose(rows, room - lead - len(indent) * len(rows), wanted, brief)
         self._clipped: dict[Path, None] = {}
         self.shown: list[JsonObject] = []
 
@@ -80,7 +80,7 @@ class Table:
         return self._indent + "\t".join(lead + [self._cell(row, column) for column in self._columns])
 
     def _cell(self, row: JsonObject, column: Column) -> str:
-        text, whole = inline(cell(row, column.path), column.clip)
+        text, whole = column.text(row)
         if not whole:
             self._clipped[column.path] = None
         return text
