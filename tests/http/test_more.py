@@ -30,7 +30,7 @@ def test_every_page_is_fetched_unless_max_pages_is_given(call):
 
 def test_nested_lists_are_joined(call):
     pages = [{"data": {"rows": [n], "page": n}, "warnings": []} for n in range(3)]
-    assert call(linked(pages), "--paginate").json == {"data": {"rows": [0, 1, 2], "page": 2}, "warnings": []}
+    assert call(linked(pages), "--paginate").json == {"data": {"rows": [0, 1, 2], "page": 0}, "warnings": []}
 
 
 def test_a_link_that_repeats_is_an_error(call):

@@ -235,3 +235,85 @@ def test_fields_of_a_parameter_are_stepped(run):
 
     page = {"type": "object", "properties": {"offset": NUMBER, "limit": NUMBER}}
     assert len(rows_of(run(respond, {"page": page}, method="post", read_only=True))) == 250
+
+
+def query(request):
+    return dict(parse_qsl(request.target.partition("?")[2]))
+
+
+def test_an_offset_is_not_sent_beside_a_cursor(run):
+    def respond(request):
+        start = int(query(request).get("cursor", "c0")[1:]) + int(query(request).get("offset", 0))
+        return {"items": list(range(30))[start : start + 7], "next_cursor": f"c{start + 7}" if start < 23 else None}
+
+    reply = run(respond, {"cursor": TEXT, "offset": NUMBER}, {"offset": 5})
+    assert rows_of(reply) == list(range(5, 30)) and not reply.error
+
+
+def then(listing, later, run):
+    return lambda request: listing(request) if len(run.requests) == 1 else later
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize(
+    "later",
+    [
+        {"ok": False, "error": "internal_error"},
+        {"error": "backend unavailable", "items": []},
+        {"success": False, "message": "Rate limit exceeded"},
+        {"code": 429, "items": None},
+        {"oops": "try later"},
+    ],
+)
+def test_an_error_with_a_good_status_is_not_the_end(run, style, later):
+    listing = Listing(style, 30, cap=10)
+    reply = run(then(listing, later, run), parameters(style))
+    assert rows_of(reply) == listing.rows[:10]
+    assert "page 2 failed" in reply.error.message and f'"{next(iter(later))}"' in reply.error.message
+
+
+@pytest.mark.parametrize("style", ["token", "cursor", "offset", "page1"])
+@pytest.mark.parametrize("later", [{}, {"items": None, "error": None}, {"kind": "list", "nextSyncToken": "s"}])
+def test_an_empty_last_page_may_omit_its_list(run, style, later):
+    listing = Listing(style, 30, cap=10)
+    reply = run(then(listing, later, run), parameters(style))
+    assert rows_of(reply) == listing.rows[:10] and not reply.error
+
+
+def colours(rows, says, deepest=1000):
+    def respond(request):
+        offset = int(query(request).get("offset", 0))
+        known = {"offset": offset, "total": len(rows)}
+        return {"items": rows[min(offset, deepest) :][:2]} | {name: known[name] for name in says}
+
+    return respond
+
+
+@pytest.mark.parametrize(
+    ("letters", "says"),
+    [("rgbrgb" * 4, ["total"]), ("rgbrgb" * 4, ["offset"]), ("r" * 12, ["offset", "total"]), ("r" * 11, ["offset"])],
+)
+def test_rows_without_ids_may_repeat(run, letters, says):
+    rows = [{"colour": letter} for letter in letters]
+    reply = run(colours(rows, says), parameters("offset"), {"limit": 2})
+    assert rows_of(reply) == rows and not reply.error
+    assert json.loads(reply.content.data).get("offset", 0) == 0
+
+
+@pytest.mark.parametrize("says", [["total"], ["offset"], ["offset", "total"]])
+@pytest.mark.parametrize("deepest", [0, 4])
+def test_rows_without_ids_do_not_come_twice_where_the_offset_is_ignored(run, says, deepest):
+    rows = [{"colour": letter} for letter in "abcdefghijkl"]
+    reply = run(colours(rows, says, deepest), parameters("offset"), {"limit": 2})
+    assert rows_of(reply) == rows[: deepest + 2] and "same rows" in reply.error.message
+
+
+def test_a_cap_on_rows_is_not_called_pages(run, api):
+    run(lambda _: {"rows": [[1]], "truncated": True}, {}, paging=None)
+    assert "cut the result short" in api.caller.notes and "pages" not in api.caller.notes
+
+
+def test_a_remote_caller_is_told_of_its_own_argument(run, api):
+    api.ctx.remote = True
+    run(Listing("cursor", 30), parameters("cursor"), paging=None)
+    assert "; paginate gets" in api.caller.notes

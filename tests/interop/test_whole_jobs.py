@@ -155,3 +155,20 @@ def test_total_a_relay_connection(skiff, sh, postgraphile):
         )
 
     assert int(over_mcp(skiff, job)) == total
+
+
+def test_an_offset_into_a_relay_connection(skiff, sh, postgraphile):
+    postgraphile.save(skiff)
+    line = "skiff read @postgraphile allOrders --paginate --offset 5 --first 70 --select 'length(nodes)'"
+    assert int(sh(line)) == len(data.ORDERS) - 5
+
+
+def test_documents_that_look_alike(skiff, sh, meilisearch):
+    meilisearch.save(skiff)
+    skiff.write("work/paints.json", [{"id": number, "colour": "rgb"[number % 3]} for number in range(24)])
+    sh(
+        "skiff call @meilisearch addDocuments --indexUid paints --from-file body=paints.json --fields taskUid"
+        " | skiff read @meilisearch getTask --each --until finishedAt"
+    )
+    line = "skiff read @meilisearch listDocuments --indexUid paints --fields colour --limit 2 --paginate"
+    assert json.loads(sh(f"{line} --select '[offset, length(results)]'")) == [0, 24]

@@ -6,11 +6,14 @@ from collections.abc import Callable
 from skiff.base.context import Context
 from skiff.base.errors import SourceError, UsageError
 from skiff.base.json_types import JsonObject
+from skiff.operations.names import fold
 from skiff.output.reply import Reply
 from skiff.output.spans import Span
 from skiff.sources.connection import Call, Paging
 from skiff.sources.graphql.planning import plan
 from skiff.sources.paging.mention import GLANCE_BYTES, mention_more, note_more
+from skiff.sources.paging.names import SKIPS
+from skiff.sources.paging.numbers import whole_number
 from skiff.sources.paging.page import Page, Step
 from skiff.sources.paging.pages import first_arguments, paginate
 from skiff.sources.paging.stepping import Stepper
@@ -41,10 +44,21 @@ class FieldPages:
 
     def _document(self, variables: JsonObject) -> str:
         """A document declares the variables that it is sent with."""
+        if self._has_begun and self.plan.later:
+            return self.plan.later
         arguments = {name: value for name, value in variables.items() if name != self.plan.cursor}
         if (key := frozenset(arguments)) not in self._documents:
             self._documents[key] = plan(self._call.operation, arguments, self._call.fields, self._follows).document
         return self._documents[key]
+
+    def _without_offset(self, variables: JsonObject) -> JsonObject:
+        """The variables to send beside a cursor, from which an offset would skip rows again."""
+        if self.plan.path:  # they are not the connection's
+            return variables
+        types = self._call.operation.invoke["variables"]
+        skips = [name for name, value in variables.items() if fold(name) in SKIPS and whole_number(value) is not None]
+        rest = {name: value for name, value in variables.items() if name not in skips}
+        return rest | {name: 0 for name in skips if types[name].endswith("!")}
 
     def _stepper(self) -> Stepper:
         call = self._call
@@ -90,6 +104,7 @@ class FieldPages:
             if not info and self._has_begun:
                 raise SourceError("it does not say whether it is the last")
             if info and info["hasNextPage"].opening == "t":
-                told = Step(step.arguments | {cursor: info["endCursor"].value() if "endCursor" in info else None})
+                end = info["endCursor"].value() if "endCursor" in info else None
+                told = Step(self._without_offset(step.arguments) | {cursor: end})
             self._has_begun = True
         return Page(reply, reply.content.data if value else b"", told=told)

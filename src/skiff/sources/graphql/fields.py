@@ -10,11 +10,13 @@ from skiff.base import limits
 from skiff.base.errors import UsageError
 from skiff.base.json_types import JsonObject
 from skiff.base.text import one_line
+from skiff.operations.names import fold
 from skiff.operations.operation import Operation
 from skiff.sources.graphql.model import named
 from skiff.sources.graphql.query_text import Plan, root_plan, write
 from skiff.sources.graphql.records import FieldOutline, Invocation, Outline, outline_of
 from skiff.sources.graphql.shorthand import PAGE_INFO, Expansion, without_dots
+from skiff.sources.paging.names import SKIPS
 
 _EXAMPLE = "write it as in GraphQL: --fields 'id name owner { login }'"
 _CURSOR = "skiffCursor"
@@ -41,7 +43,7 @@ class _Connection(NamedTuple):
     path: list[str]
     field: graphql.FieldNode
     selection: graphql.SelectionSetNode
-    cursor_type: str
+    argument_types: dict[str, str]
 
 
 class _Walk:
@@ -89,7 +91,7 @@ class _Walk:
                     self._value(arguments.get(argument.name.value, ""), argument.value)
                 inner = None if path is None or result.startswith("[") else [*path, (part.alias or part.name).value]
                 if inner and "after" in arguments and part.selection_set and self._is_connection(result):
-                    self.connections.append(_Connection(inner, part, part.selection_set, arguments["after"]))
+                    self.connections.append(_Connection(inner, part, part.selection_set, arguments))
                     inner = None
                 self.selections(result, part.selection_set, inner, depth + 1)
 
@@ -119,7 +121,7 @@ class _Walk:
 
 def _nested_plan(invocation: Invocation, arguments: JsonObject, text: str, connection: _Connection) -> Plan:
     """Give the connection a variable for `after`, starting where the selection says, and ask for its pageInfo."""
-    path, field, selected, cursor_type = connection
+    path, field, selected, types = connection
     assert selected.loc and field.name.loc  # the text was parsed with locations
     given = {argument.name.value: graphql.print_ast(argument.value) for argument in field.arguments or ()}
     if "last" in given:
@@ -127,13 +129,21 @@ def _nested_plan(invocation: Invocation, arguments: JsonObject, text: str, conne
     start = given.pop("after", "")
     if start.startswith("$"):
         raise UsageError(f"--paginate needs the cursor that {path[-1]} starts after as a string, not as {start}")
-    passed = " ".join(f"{name}:{value}" for name, value in (given | {"after": f"${_CURSOR}"}).items())
     directives = "".join(map(graphql.print_ast, field.directives or ()))
     inside = selected.loc.end - 1
-    changed = f"({passed}){directives}{text[selected.loc.start : inside]} {PAGE_INFO}"
-    declaration = f"${_CURSOR}: {cursor_type}" + (start and f" = {start}")
-    selection = text[: field.name.loc.end] + changed + text[inside:]
-    return Plan(write(invocation, arguments, selection, declaration), _CURSOR, path)
+    head = text[: field.name.loc.end]
+    tail = f"{directives}{text[selected.loc.start : inside]} {PAGE_INFO}{text[inside:]}"
+    declaration = f"${_CURSOR}: {types['after']}" + (start and f" = {start}")
+
+    def document(values: dict[str, str]) -> str:
+        passed = " ".join(f"{name}:{value}" for name, value in (values | {"after": f"${_CURSOR}"}).items())
+        return write(invocation, arguments, f"{head}({passed}){tail}", declaration)
+
+    # Beside a cursor, an offset would skip rows again.
+    skips = [name for name, value in given.items() if fold(name) in SKIPS and value not in ("true", "false")]
+    later = {name: value for name, value in given.items() if name not in skips}
+    later |= {name: "0" for name in skips if types[name].endswith("!")}
+    return Plan(document(given), _CURSOR, path, document(later))
 
 
 def _checked_plan(operation: Operation, arguments: JsonObject, fields: str, paginate: bool) -> Plan:

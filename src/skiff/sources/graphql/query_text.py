@@ -15,10 +15,11 @@ if TYPE_CHECKING:
 class Plan:
     """A document, and under `--paginate` how to ask it for the next page."""
 
-    def __init__(self, document: str, cursor: str, path: list[str]) -> None:
+    def __init__(self, document: str, cursor: str, path: list[str], later: str = "") -> None:
         self.document = document
         self.cursor = cursor  # the variable that takes the cursor; empty if there is nothing to follow
         self.path = path  # the keys from the field's value to the connection
+        self.later = later  # for a connection within the field, the document of the pages after the first
 
 
 def write(invocation: Invocation, arguments: Collection[str], selection: str, declaration: str = "") -> str:

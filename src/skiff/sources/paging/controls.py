@@ -9,16 +9,12 @@ from skiff.operations.operation import Operation
 from skiff.operations.plain_schemas import types_of
 from skiff.operations.schemas import alternatives, fields
 from skiff.sources.paging import names
+from skiff.sources.paging.numbers import whole_number
 
 _USUAL_SIZE = 100
 _LARGEST_SIZE = 10_000  # a maximum above this is the number type's, not the server's
+_LEAST_TIMESTAMP = 10**9
 _NUMBERS = {"integer", "number"}
-
-
-def whole_number(value: Json) -> int | None:
-    if isinstance(value, str):
-        return int(value) if value.isascii() and value.isdigit() and len(value) < 19 else None
-    return int(value) if isinstance(value, int | float) and not isinstance(value, bool) and value % 1 == 0 else None
 
 
 class Control(NamedTuple):
@@ -28,6 +24,7 @@ class Control(NamedTuple):
     name: str  # folded
     types: frozenset[str]  # empty for any
     schema: JsonObject
+    is_required: bool
 
     @property
     def is_numeric(self) -> bool:
@@ -58,9 +55,18 @@ class Control(NamedTuple):
             value = (outer if isinstance(outer, dict) else {}) | {self.path[1]: value}
         return arguments | {self.path[0]: value}
 
+    def reset(self, arguments: JsonObject) -> JsonObject:
+        """A copy of the arguments without this one, or with it at its start if it is required."""
+        if self.is_required:
+            return self.set(arguments, self.start or 0)
+        holder = arguments[self.path[0]] if len(self.path) > 1 else arguments
+        rest = {key: it for key, it in holder.items() if key != self.path[-1]} if isinstance(holder, dict) else {}
+        return arguments | {self.path[0]: rest} if len(self.path) > 1 else rest
+
 
 def _declared(operation: Operation, schema: Json, outer: tuple[str, ...] = ()) -> Iterator[Control]:
-    for key, inner in fields(operation, schema)[0].items():
+    declared, required = fields(operation, schema)
+    for key, inner in declared.items():
         name = fold(key.removeprefix("x-").removeprefix("X-"))
         if outer and fold(outer[0]) == "page" and f"page{name}" in names.CONTROLS:
             name = f"page{name}"
@@ -71,7 +77,8 @@ def _declared(operation: Operation, schema: Json, outer: tuple[str, ...] = ()) -
         if types == {"object"} and name in names.GROUPS:
             yield from () if outer else _declared(operation, inner, (key,))
         elif types not in ({"boolean"}, {"array"}):
-            yield Control((*outer, key), name, types, {word: it for plain in options for word, it in plain.items()})
+            words = {word: it for plain in options for word, it in plain.items()}
+            yield Control((*outer, key), name, types, words, key in required)
 
 
 def _counts(control: Control, arguments: JsonObject) -> bool:
@@ -109,6 +116,12 @@ class Controls:
 
     def named(self, *choices: str) -> Control | None:
         return next((each for name in choices for each in self.all if each.name == name), None)
+
+    def without_offset(self, arguments: JsonObject) -> JsonObject:
+        """The arguments to send beside a cursor, from which an offset would skip rows again."""
+        given = whole_number(self.offset.given(arguments)) if self.offset else None
+        is_offset = given is not None and given < _LEAST_TIMESTAMP  # `start` may be a time, which filters
+        return self.offset.reset(arguments) if self.offset and is_offset else arguments
 
     def enlarged(self) -> JsonObject:
         """The arguments with a large page size, unless the caller's own depend on the size."""

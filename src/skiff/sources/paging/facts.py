@@ -10,6 +10,7 @@ from skiff.base.text import encode
 from skiff.operations.names import fold
 from skiff.output.spans import Span, whole
 from skiff.sources.paging import names
+from skiff.sources.paging.numbers import whole_number
 
 _EMPTY = (b"null", b'""', b"false", b"0", b"{}", b"[]", b'"0"', b"-1")
 _ROLES = {"pages": names.PAGE_COUNTS, "page": names.PAGES, "size": names.SIZES, "offset": names.OFFSETS}
@@ -26,11 +27,6 @@ class Total(NamedTuple):
     number: int
     is_firm: bool  # a header or a bare `count` may count only its own page
     label: str
-
-
-def _number(text: str | bytes) -> int | None:
-    digits = (text if isinstance(text, str) else text.decode("latin-1")).strip('" ')
-    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 19 else None
 
 
 class _Holder:
@@ -102,6 +98,8 @@ class Facts:
         self.has_no_next = False  # surely: an empty `cursor` may only echo the request
         self.total: Total | None = None  # the largest
         self.stated: dict[str, Stated] = {}  # by role
+        # An API that links its pages has said, by giving no next link, that this is the last.
+        self.has_other_links = any(word in headers.get("link", "") for word in ("prev", "first", "last"))
         self._read_headers(headers)
         span = whole(body)
         holders = list(_holders(span)) if span else []
@@ -130,7 +128,7 @@ class Facts:
         return sum(map(_longest, pages)) if any(pages) else None
 
     def asked(self, *choices: str) -> int | None:
-        numbers = (_number(value) for name, value in self._asked.items() if name in choices)
+        numbers = (whole_number(value) for name, value in self._asked.items() if name in choices)
         return next((number for number in numbers if number is not None), None)
 
     def number(self, role: str) -> int | None:
@@ -152,7 +150,7 @@ class Facts:
             if name.startswith(("x-", "total-", "next-", "pagination-")):
                 plain = fold(name.removeprefix("x-"))
                 plain = "totalcount" if plain == "total" else plain
-                is_text = plain in names.NEXT and value not in ("", "null", "false") and _number(value) is None
+                is_text = plain in names.NEXT and value not in ("", "null", "false") and whole_number(value) is None
                 data = encode(jsonio.dumps(value) if is_text else value) or b"null"
                 self._take(plain, data, f"the header {name}", is_firm=False)
         extent, _, total = headers.get("content-range", "bytes").rpartition("/")
@@ -190,7 +188,7 @@ class Facts:
             self._take_lead(name, value, label)
         elif name in names.ENDS:
             self.ends += [] if value in _EMPTY else [(name, value)]
-        elif (number := _number(value)) is not None:
+        elif (number := whole_number(value)) is not None:
             if name in names.TOTALS:
                 total = Total(number, is_firm, label)
                 self.total = max(total, self.total or total)
@@ -206,7 +204,7 @@ class Facts:
             self.leads.append((name, value))
 
     def _take_loose(self, holder: _Holder, name: str, value: bytes, label: str) -> None:
-        number = _number(value)
+        number = whole_number(value)
         if name in names.LOOSE_MORE and value == b"true":
             self._take("hasmore", value, label)
         elif name in ("last", "done") and holder.members.keys() & (names.TOTALS | names.LOOSE_TOTALS):
@@ -222,7 +220,7 @@ class Facts:
 
     def _is_lead(self, holder: _Holder, name: str, value: bytes) -> bool:
         """Whether a loosely named member tells where the next page is, or that there is none."""
-        if name == "offset" and (_number(value) is not None or value in _EMPTY):
+        if name == "offset" and (whole_number(value) is not None or value in _EMPTY):
             return False
         if name == "next" and value == b"0":  # either the end or the id of the next row
             return False

@@ -7,8 +7,9 @@ from skiff.base import jsonio
 from skiff.base.json_types import Json, JsonObject
 from skiff.operations.names import fold
 from skiff.sources.paging import names
-from skiff.sources.paging.controls import Control, Controls, whole_number
+from skiff.sources.paging.controls import Control, Controls
 from skiff.sources.paging.facts import Facts
+from skiff.sources.paging.numbers import whole_number
 from skiff.sources.paging.page import Page, Step
 
 _ADDRESSES = ("url", "uri", "link", "href")
@@ -61,7 +62,7 @@ def _opened(leads: list[tuple[str, bytes]], controls: Controls) -> Iterator[tupl
 
 def _from_query(address: str, controls: Controls, arguments: JsonObject) -> Step | None:
     """A tool that wraps an API may pass on its links, whose parameters are the tool's too."""
-    changed = arguments
+    changed = arguments = controls.without_offset(arguments)
     for key, value in parse_qsl(address.partition("?")[2]):
         if control := controls.named(fold(key)):
             changed = control.set(changed, value)
@@ -82,5 +83,7 @@ def led(page: Page, facts: Facts, controls: Controls, arguments: JsonObject) -> 
             step = Step(arguments, page.locate(value)) if page.locate else _from_query(value, controls, arguments)
             ranked += [(1, step)] if step else []
         elif control := _taker(name, value, controls):
-            ranked.append((0 if name in names.NEXT else 2, Step(control.set(arguments, value))))
+            ranked.append(
+                (0 if name in names.NEXT else 2, Step(control.set(controls.without_offset(arguments), value)))
+            )
     return min(ranked, key=lambda pair: pair[0])[1] if ranked else None

@@ -12,8 +12,17 @@ from skiff.sources.paging.page import Page, Step
 GLANCE_BYTES = 1024 * 1024  # of a larger result, only the headers are searched for signs of more
 
 
+def option_name(ctx: Context) -> str:
+    return "paginate" if ctx.remote else "--paginate"
+
+
 def note_more(ctx: Context, reason: str, *, can_follow: bool) -> None:
-    ctx.note(f"there are more pages ({reason})" + ("; --paginate gets them all" if can_follow else ""))
+    if can_follow:
+        ctx.note(f"there are more pages ({reason}); {option_name(ctx)} gets them all")
+    elif "truncated" in reason.lower():  # a cap on rows, which need not have pages
+        ctx.note(f"the source cut the result short ({reason})")
+    else:
+        ctx.note(f"there are more pages ({reason})")
 
 
 def mention_more(

@@ -14,6 +14,8 @@ _ROW_PARTS = frozenset({"values", "edges", "nodes"})
 
 # What an earlier page said under one of these is out of date if the last page leaves it out.
 _LEADS = names.NEXT | names.LOOSE_NEXT | names.MORE | names.LOOSE_MORE | names.ENDS | names.PAGING
+# A number under one of these says where the rows begin.
+_POSITIONS = names.OFFSETS | names.PAGES | {"from"}
 
 
 class _UnlikeError(Exception):
@@ -99,6 +101,8 @@ def _merged(
         merged, has = [inner[-1].data()], False
         if path is None or path[:1] == [name] or (not path and any(span.opening == "[" for span in inner)):
             merged, has = _merged(inner, path and path[1:], () if path else (*place, fold(name)), pages)
+        if fold(name) in _POSITIONS and all(span.opening.isdigit() for span in inner):
+            merged = [inner[0].data()]
         if not has and name not in latest and fold(name) in _LEADS:
             continue
         has_items = has_items or has
@@ -122,7 +126,7 @@ def _settled(parts: list[bytes | _List], *, is_connection: bool) -> list[bytes]:
 
 
 def merge(pages: list[bytes], path: list[str] | None = None) -> Text:
-    """One value for all pages: lists are joined at any depth, and any other member is the last page's.
+    """One value for all pages: lists are joined, a position is the first page's, and the rest is the last's.
 
     A list that is the same on every page, beside the rows, is kept once. A `path` names the one object whose lists
     are the pages'. Pages with nothing to join, or with no sure way to join them, become a list of pages.

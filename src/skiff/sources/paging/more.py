@@ -80,8 +80,7 @@ def _reason(body: bytes, headers: Mapping[str, str], asked: Mapping[str, str], j
     size = facts.number("size") if by_size else None
     if not facts.total and (facts.is_record or not (facts.stated or size)):
         return ""
-    # An API that links its pages has said, by giving no next link, that this is the last.
-    is_linked = bool(joined) or any(word in headers.get("link", "") for word in ("prev", "first", "last"))
+    is_linked = bool(joined) or facts.has_other_links
     is_end, rows = is_linked or facts.is_last or facts.has_empty_lead, facts.rows(joined)
     if rows is None:
         return ""

@@ -51,6 +51,11 @@ NOT_ROWS = _names("links errors warnings messages")
 # These describe the rows or the request, unless nothing else could be the rows.
 ASIDES = NOT_ROWS | _names("meta metadata columns fields headers schema schemas facets filters sort included includes")
 
+# How a request went.
+ERRORS = _names("error errors errorcode errormessage errormsg errortype errcode errno err exception fault")
+SUCCESSES = _names("ok success succeeded successful")
+OUTCOMES = _names("status statuscode code message msg errmsg detail reason")
+
 IDENTITIES = _names("id uuid orderid ordernumber invoiceid invoicenumber cartid sku slug sha")
 LABELS = _names("name title login")  # which a page may have too
 MONEY = _names("currency currencycode subtotal tax taxes vat shipping discount")
@@ -61,6 +66,7 @@ QUANTITIES = _names("quantity qty")
 ENDS = _names("endcursor lastid lastcursor")
 
 # An operation's parameters.
+SKIPS = _names("offset skip pageoffset startindex")  # offsets that could not be filters
 LAST_IDS = ("startingafter", "afterid", "startafter")
 LOOSE_CURSORS = _names("after from next marker")  # which may be filters instead
 _FORWARD_CURSORS = (CURSORS - _names("before endingbefore sinceid maxid fromid")) | _names(

@@ -6,9 +6,10 @@ from skiff.base import limits
 from skiff.base.context import Context
 from skiff.base.errors import CancelledError, SkiffError, SourceError
 from skiff.base.json_types import JsonObject
-from skiff.base.text import count
+from skiff.base.text import count, one_line
 from skiff.output.reply import Reply, Text
 from skiff.sources.connection import Paging
+from skiff.sources.paging.mention import option_name
 from skiff.sources.paging.merging import merge
 from skiff.sources.paging.page import Fetch, Page, Step
 from skiff.sources.paging.stepping import Stepper
@@ -76,12 +77,16 @@ def paginate(
                     ctx.progress(stepper.pages, stepper.expected_pages, "pages")
                     if stepper.has_rows:  # empty pages without end are no progress
                         ctx.deadline.renew()
+                elif stepper.has_failed and not error:
+                    said = ctx.redact((page.data or b"").decode("utf-8", "replace"))
+                    raise SourceError(f"it has no rows, and says {one_line(said, 400)}")
         except CancelledError:
             raise
         except SkiffError as failure:
             error = failure
         if error:
             error.message = f"the result is incomplete, as page {number} failed: {error.message}"
+    del pages[len(pages) - stepper.false_pages :]
     reply, joined = last.reply, b""
     if stepper.pages > 1:
         content = merge(pages, path)
@@ -94,8 +99,9 @@ def paginate(
             ctx.note(f"stopped after {count(stepper.pages, 'page')}, and there are more")
         else:
             error = SourceError(
-                f"the result seems incomplete ({reason}), and --paginate cannot get the rest",
-                "ask for the next page with the tool's own parameters; --envelope shows the whole response",
+                f"the result seems incomplete ({reason}), and {option_name(ctx)} cannot get the rest",
+                "ask for the next page with the tool's own parameters"
+                + ("" if ctx.remote else "; --envelope shows the whole response"),
             )
     reply.error = error
     return reply

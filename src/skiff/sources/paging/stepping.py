@@ -7,14 +7,17 @@ from skiff.base import jsonio
 from skiff.base.json_types import JsonObject
 from skiff.operations.operation import Operation
 from skiff.sources.paging import names
-from skiff.sources.paging.controls import Control, Controls, whole_number
+from skiff.sources.paging.controls import Control, Controls
 from skiff.sources.paging.facts import Facts, Total
+from skiff.sources.paging.failures import Outline, is_failure, outline
 from skiff.sources.paging.leads import led
 from skiff.sources.paging.more import USUAL_SIZES, suggests_more
+from skiff.sources.paging.numbers import whole_number
 from skiff.sources.paging.page import Page, Step
 from skiff.sources.paging.rows import Rows, without_first
 
 _REPEATS = "the API gave the same rows again for the next page"
+_MOST_UNPROVEN = 50  # pages in a row, where no total bounds them
 
 
 class Stepper:
@@ -51,6 +54,15 @@ class Stepper:
         self._start = self._at = 0  # page numbers or offsets: the first request's, and the last one's
         self._doubt = ""
         self.has_rows = True  # false after a page with an empty list
+        self.has_failed = False  # the last page shown was an error in a page's place
+        self._first: Outline = {}
+        self._position: int | None = None  # the offset or page number that the last page stated
+        self._unproven = 0  # the last pages kept whose rows equal earlier ones
+
+    @property
+    def false_pages(self) -> int:
+        """How many of the last pages kept have turned out to be repeats."""
+        return self._unproven if self._doubt == _REPEATS else 0
 
     @property
     def expected_pages(self) -> int | None:
@@ -72,16 +84,23 @@ class Stepper:
         except RecursionError:  # no list's page is nested like that
             facts, span, rows = Facts(b"", page.headers, {}), None, Rows()
         self.has_rows = bool(rows) or (span is None and hash(data) != self._last_hash)
+        if not self.pages:
+            self._first = outline(data) if facts.is_json and self._may_repeat else {}
+        elif not (rows or self._is_told_only) and self._is_failure(data, has_list=span is not None):
+            self.has_failed = True
+            return None
         if self._style == "counted":
             if not rows:
-                self._doubt = facts.more or ("" if span or _is_blank(data) else "a later page has no list")
+                self._doubt = facts.more
                 return None
             if rows.overlap(self._before) == len(rows) < len(self._before):
                 self._doubt = facts.more
                 return None
-            if self._has_come(rows):
+            has_come = self._has_come(rows)
+            if has_come and not self._may_be_new(facts, rows):
                 self._after_repeat(facts)
                 return None
+            self._unproven = self._unproven + 1 if has_come else 0
         elif self._style and self._is_echo(page, rows):
             self._doubt = _REPEATS
             return None
@@ -100,7 +119,8 @@ class Stepper:
     def is_past_the_end(self, status: int) -> bool:
         """Whether the refusal of the next step only means that there is no such page."""
         # After a full page, a 400 may as well be a limit on how deep one may go.
-        return not self.is_sure and (status in (404, 416) or (status in (400, 422) and not self._is_full()))
+        may_be_limit = self._is_full() and not (self._unproven and self._has_total_rows())
+        return not self.is_sure and (status in (404, 416) or (status in (400, 422) and not may_be_limit))
 
     def doubt(self, last: Page, joined: bytes) -> str:
         """Why the list seems to go on, though there is no next step. `joined` is all the pages, if several."""
@@ -131,11 +151,42 @@ class Stepper:
         self._longest = max(self._longest, len(rows))
         self._fingerprints.add(rows.fingerprint)
         self._before, self._last_hash = rows, data_hash
+        self._position = self._stated_position(facts)
         # Some totals count only what is left, or only their own page.
         if facts.total and (rows or not self._total):
             self._total = facts.total
         if "pages" in facts.stated:
             self._page_count = facts.stated["pages"].number
+
+    def _is_failure(self, data: bytes, *, has_list: bool) -> bool:
+        had_list = self._rows_name is not None or any(value.startswith(b"[") for value in self._first.values())
+        if self._style == "counted" and not has_list and data.lstrip().startswith(b"["):
+            return bool(data.strip(b"[] \t\r\n"))
+        return is_failure(data, self._first, lacks_list=had_list and not has_list)
+
+    def _stated_position(self, facts: Facts) -> int | None:
+        stated = facts.stated.get("page" if self.controls.page else "offset")
+        return stated.number if stated else None
+
+    def _may_be_new(self, facts: Facts, rows: Rows) -> bool:
+        """Whether rows that equal an earlier page's may be other rows. What follows them settles it."""
+        position = self._stated_position(facts)
+        if rows.ids:
+            return False
+        if position is not None and self._position is not None:
+            is_stated, has_moved = True, position > self._position
+        else:
+            is_stated, has_moved = False, len(self._fingerprints) > 1
+        if not has_moved:
+            return False
+        if self._total and self._total.number > self._longest:
+            skipped = self._start
+            if page := self.controls.page:
+                skipped = max(self._start - (page.start != 0), 0) * self._longest
+            return skipped + self._count + len(rows) <= self._total.number
+        if self._page_count is not None:
+            return max(self.pages + 1, self._at if self.controls.page else 0) <= self._page_count
+        return is_stated and len(rows) == self._longest and self._unproven < _MOST_UNPROVEN
 
     def _is_echo(self, page: Page, rows: Rows) -> bool:
         """Whether the API ignored a cursor or a link, and gave the last page again."""
@@ -162,7 +213,12 @@ class Stepper:
         if self._is_probe and self.controls.page:
             self._go(self.controls.page, 2)
             self.is_sure = bool(facts.more)
-        elif facts.more or (facts.lead and not facts.is_last) or (self._is_full() and not self._has_total_rows()):
+        elif (
+            self._unproven
+            or facts.more
+            or (facts.lead and not facts.is_last)
+            or (self._is_full() and not self._has_total_rows())
+        ):
             self._doubt = _REPEATS
 
     def _has_total_rows(self) -> bool:
@@ -214,7 +270,7 @@ class Stepper:
         backwards = self.controls.named("endingbefore", "before", "beforeid")
         if not (control and facts.more) or rows.last_id is None or (backwards and backwards.given(self.arguments)):
             return None
-        return Step(control.set(self._step.arguments, rows.last_id))
+        return Step(control.set(self.controls.without_offset(self._step.arguments), rows.last_id))
 
     def _count_on(self, counter: Control, page: Page, facts: Facts, rows: Rows, sign: str) -> None:
         by_pages = counter is self.controls.page
@@ -224,7 +280,7 @@ class Stepper:
             choices = (whole_number(counter.given(self.arguments)), stated, counter.start, 0)
             self._start = self._at = next(number for number in choices if number is not None)
             self._style = "counted"
-        is_linked = any(word in page.headers.get("link", "") for word in ("prev", "first", "last")) and not page.told
+        is_linked = facts.has_other_links and not page.told
         total = self._total.number if self._total else None
         is_owed = total is not None and total > self._count + (0 if by_pages else self._start)
         is_from_start = not self._skipped_pages
@@ -237,7 +293,7 @@ class Stepper:
             self.is_sure = bool(sign) or is_due
 
     def _is_reached(self, length: int, *, is_owed: bool, is_from_start: bool) -> bool:
-        if is_owed and is_from_start:
+        if self._unproven or (is_owed and is_from_start):  # after repeats, only an empty page proves the end
             return False
         # A total that equals its page's rows may count only them.
         is_whole = self._has_total_rows() and not self._is_full()
@@ -252,9 +308,3 @@ class Stepper:
 
 def _mark(step: Step) -> int:
     return hash(step.url or jsonio.dumps(sorted(step.arguments.items())))
-
-
-def _is_blank(data: bytes) -> bool:
-    """Whether a page without its list is an empty one. Many encoders leave an empty list out, or write null."""
-    text = data.strip()
-    return not text or text == b"null" or (text.startswith(b"{") and b'"error' not in text)
