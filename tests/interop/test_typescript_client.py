@@ -27,7 +27,7 @@ def session(skiff, arguments, *calls):
     return json.loads(subprocess.check_output(command, cwd=packages.npm(SDK).parents[2], env=skiff.env, timeout=300))
 
 
-def test_githubs_spec_through_three_tools_or_as_tools_of_its_own(skiff, serve):
+def test_githubs_spec_through_four_tools_or_as_tools_of_its_own(skiff, serve):
     api = serve()
     skiff.use_sessions()("bake", "create", "gh", "--spec", packages.github_spec(), "--base-url", api.url)
     skiff.add_skill("pdf-forms", "Fill in PDF forms", "Use a pen.")
@@ -41,7 +41,7 @@ def test_githubs_spec_through_three_tools_or_as_tools_of_its_own(skiff, serve):
         ("call", {"source": "gh", "name": "issues/craete"}),
     )
     found, loaded, called, mistyped = (result["content"][0]["text"] for result in seen["results"])
-    assert len(json.dumps(seen["list"], separators=(",", ":"))) <= 1400
+    assert len(json.dumps(seen["list"], separators=(",", ":"))) <= 2000
     assert len(seen["instructions"]) <= 512
     assert found.startswith("call @gh issues/create (owner: str, repo: str, title: ") and len(found.encode()) <= 900
     parameters = skiff("load", "@gh", "issues/create", "--json").json["inputSchema"]["properties"]
