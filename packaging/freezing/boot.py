@@ -59,6 +59,29 @@ class Importer:
             gc.freeze()
 
 
+def find_and_load(name, importer, in_full=machinery._find_and_load):
+    """A warm command loads fifty small modules of skiff's, and the general machinery costs as much as their code.
+
+    Its locks and searches are needed only by libraries, and once there is a second thread.
+    """
+    package, _, last = name.rpartition(".")
+    is_plain = name.startswith("skiff.") and name not in sys.modules and not sys.modules["_thread"]._count()
+    if not (is_plain and (spec := Importer.find_spec(name))):
+        return in_full(name, importer)
+    parent = sys.modules.get(package) or find_and_load(package, importer)
+    module = sys.modules[name] = type(sys)(name)
+    module.__spec__, module.__loader__, module.__file__ = spec, Importer, spec.origin
+    if spec.submodule_search_locations:
+        module.__path__ = spec.submodule_search_locations
+    try:
+        Importer.exec_module(module)
+    except BaseException:
+        del sys.modules[name]
+        raise
+    setattr(parent, last, module)
+    return module
+
+
 class StatementCache:
     """Stands in for functools while _sqlite3 loads, which wants only lru_cache and would import five modules for it."""
 
@@ -91,6 +114,7 @@ class ExtensionLoader:
 
 sys.frozen = True
 sys.meta_path.insert(0, Importer)
+machinery._find_and_load = find_and_load
 if not {"__session", "mcp"} & {*sys.argv}:  # these last, and their garbage would pile up
     gc.set_threshold(YOUNG_OBJECTS)
 
