@@ -72,10 +72,10 @@ def test_login_without_a_working_browser_says_how_to_go_on(skiff, provider, save
 
 
 def test_an_unsaved_source_logs_in_by_itself_on_a_terminal(skiff, provider, terminal):
-    call = "--mcp", provider.url, "--oauth", "--timeout", "3", "--json", "whoami"
+    call = "--mcp", provider.url, "--oauth", "--timeout", "9", "--json", "whoami"
     assert on_terminal(skiff, terminal, *call, env={"BROWSER": None}) == ("", 1)
 
-    slow = skiff.write("slow browser", f'#!/bin/sh\nsleep 3.5\nexec {skiff.env["BROWSER"]} "$1"\n')
+    slow = skiff.write("slow browser", f'#!/bin/sh\nsleep 9.5\nexec {skiff.env["BROWSER"]} "$1"\n')
     slow.chmod(0o700)
     assert on_terminal(skiff, terminal, *call, env={"BROWSER": slow}) == ('{"scope":"read","as":"client-1"}\n', 0)
     assert skiff(*call).json["scope"] == "read"
