@@ -11,7 +11,6 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from skiff.base import stores
 from skiff.base.context import Context
 from skiff.base.errors import CancelledError
-from skiff.base.http import sending
 from skiff.base.http.request import Request
 from skiff.output.options import OutputOptions
 from skiff.sources import saving
@@ -101,7 +100,7 @@ def raw_server():
 def waits(monkeypatch):
     """The pauses between retries, recorded instead of taken."""
     taken = []
-    monkeypatch.setattr(sending, "_wait", lambda ctx, seconds: taken.append(seconds))
+    monkeypatch.setattr(Context, "pause", lambda ctx, seconds: taken.append(seconds))
     return taken
 
 

@@ -6,7 +6,7 @@ import os
 import time
 
 from skiff.base import places
-from skiff.base.deadline import Deadline
+from skiff.base.deadline import PULSE_SECONDS, Deadline
 from skiff.base.secrets import Secrets
 from skiff.base.text import printable
 
@@ -172,6 +172,13 @@ class Context:
     def trace(self, message: str) -> None:
         if self.verbose:
             self.note(message)
+
+    def pause(self, seconds: float) -> None:
+        """Wait, unless the caller leaves."""
+        end = time.monotonic() + seconds
+        while (left := end - time.monotonic()) > 0:
+            time.sleep(min(left, PULSE_SECONDS))
+            self.caller.check_present()
 
     def progress(self, done: int, total: int | None, what: str) -> None:
         """Say how far a long job of skiff's own is, to a person or a host. An agent in a shell would pay for it."""

@@ -23,7 +23,6 @@ class Parameter:
         positional: bool = False,
         required: bool = False,
         hidden: bool = False,
-        needs: str = "",
         suggests: str = "",
     ) -> None:
         self.name = name  # the key of its value, and the option without its dashes
@@ -36,7 +35,6 @@ class Parameter:
         self.positional = positional
         self.required = required
         self.hidden = hidden  # only an MCP caller gives it
-        self.needs = needs  # a trait that the source's kind must have
         self.suggests = suggests  # what completion offers: files, sources, sessions, tools, skills or options
 
 

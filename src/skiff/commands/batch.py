@@ -12,7 +12,7 @@ from skiff.base.text import count, one_line
 from skiff.commands import failures
 from skiff.commands.shared_caller import SharedCaller
 from skiff.operations.operation import Operation
-from skiff.output import streaming, values
+from skiff.output import values
 from skiff.output.options import OutputOptions
 from skiff.output.reply import Batch, Reply, Stream
 
@@ -57,7 +57,8 @@ class _Run:
         self.is_stopped = False
 
     def account(self) -> str:
-        unsent = self._order[self._started : self._started + 1] + self._order[self._started + 1 :][-1:]
+        left = len(self._order) - self._started
+        unsent = [self._order[self._started], self._order[-1]][:left] if left else []
         parts = {
             "ran": (str(self._ran) or "none") if self._writes else "",
             "failed": str(self._failed),
@@ -84,8 +85,7 @@ class _Run:
         try:
             reply = self._send(ctx, self._calls[number])
             if isinstance(stream := reply.content, Stream):
-                reply.content = values.binary(ctx, streaming.download(ctx, stream, renews=True), stream.media_type)
-                reply.envelope = reply.envelope and reply.envelope | {"body": reply.content}
+                values.download(ctx, reply, stream, renews=True)
             result = reply.envelope if self._wants_envelope and reply.envelope else reply.content
             if not reply.error:
                 return {"ok": True, "result": result}, None

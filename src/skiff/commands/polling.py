@@ -1,10 +1,8 @@
 """`--until`: repeating a read until its result is as wanted."""
 
-import time
 from collections.abc import Callable
 
 from skiff.base.context import Context
-from skiff.base.deadline import PULSE_SECONDS
 from skiff.base.errors import TimedOutError, UsageError
 from skiff.operations.operation import Operation
 from skiff.output import selecting, slips, values
@@ -17,13 +15,6 @@ def check_until(operation: Operation, expression: str) -> None:
     if not operation.read_only:
         raise UsageError(f"--until repeats only reads, and {operation.name} may change something")
     selecting.compile_selection(expression, "--until")
-
-
-def _pause(ctx: Context, seconds: float) -> None:
-    end = time.monotonic() + min(seconds, ctx.deadline.left)
-    while (left := end - time.monotonic()) > 0:
-        ctx.caller.check_present()
-        time.sleep(min(left, PULSE_SECONDS))
 
 
 def until(ctx: Context, expression: str, read: Callable[[], Reply]) -> Reply:
@@ -47,7 +38,7 @@ def until(ctx: Context, expression: str, read: Callable[[], Reply]) -> Reply:
             reply.error = error
             break
         ctx.progress(reads, None, "reads")
-        _pause(ctx, pause)
+        ctx.pause(min(pause, ctx.deadline.left))
         try:
             if not ctx.deadline.left:
                 raise TimedOutError("")

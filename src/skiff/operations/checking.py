@@ -14,6 +14,7 @@ from skiff.operations.bound_checks import check_count, check_number, check_uniqu
 from skiff.operations.json_comparison import identity
 from skiff.operations.plain_schemas import (
     LOOSE,
+    UNREAD,
     allows_nothing,
     declared_types,
     item_at,
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from skiff.base.json_types import Json
     from skiff.operations.operation import Operation, Schema
 
-_LEFT_TO_THE_SERVER = {LOOSE, "unevaluatedProperties", "unevaluatedItems", "$dynamicRef", "$recursiveRef"}
+_LEFT_TO_THE_SERVER = {LOOSE, *UNREAD}
 _CONDITIONS = {"allOf", "not", "if"}
 _DEPENDENCIES = ("dependentRequired", "dependentSchemas", "dependencies")
 _WHOLE = "the arguments"

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
 # Marks a schema that allows more than its author's does, so that to fit it proves nothing.
 LOOSE = "x-loose"
+UNREAD = ("unevaluatedProperties", "unevaluatedItems", "$dynamicRef", "$recursiveRef")  # left to the server
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}
 _KNOWN = (*_JSON_TYPES.values(), "null")
 # Repeated groups can backtrack without end, and Python reads these sets otherwise than JavaScript does.

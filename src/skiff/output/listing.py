@@ -7,9 +7,7 @@ from skiff.base.text import encode
 from skiff.output import spans, values
 from skiff.output.compact import compact_json
 from skiff.output.reply import Text
-from skiff.output.unwrapping import unwrapped
-
-_ROWS = ("results", "data", "items", "records", "rows", "hits", "entries", "values", "edges", "nodes")
+from skiff.output.unwrapping import ROWS, unwrapped
 
 
 def _line(ctx: Context, item: Json) -> bytes:
@@ -26,7 +24,7 @@ def _items(ctx: Context, value: Json) -> list[Json] | None:
         return unwrapped(value) if all(isinstance(item, dict) for item in value) else value
     value = unwrapped(values.plain(ctx, value))
     if isinstance(value, dict):
-        rows = [name for name, inner in value.items() if isinstance(inner, list) and name.lower() in _ROWS]
+        rows = [name for name, inner in value.items() if isinstance(inner, list) and name.lower() in ROWS]
         others = [inner for name, inner in value.items() if isinstance(inner, list) and inner and name not in rows]
         value = value[rows[0]] if len(rows) == 1 and not others and "id" not in value else value
     return value if isinstance(value, list) else None

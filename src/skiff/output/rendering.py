@@ -69,10 +69,7 @@ def _rendered(ctx: Context, reply: Reply, options: OutputOptions) -> Iterable[by
             return streaming.first_lines(arriving, head) if (head := options.integer("head")) else arriving
         from skiff.output import values
 
-        reply.content = values.binary(ctx, streaming.download(ctx, stream, renews=not limit), stream.media_type)
-        reply.text, reply.was_downloaded = values.binary_text(reply.content), True
-        if isinstance(reply.envelope, dict):
-            reply.envelope = {key: reply.content if inner is stream else inner for key, inner in reply.envelope.items()}
+        values.download(ctx, reply, stream, renews=not limit)
     if "raw" in options and not options.wants_data and (raw := own_bytes(reply)) is not None:
         return raw
     try:

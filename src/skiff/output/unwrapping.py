@@ -7,6 +7,9 @@ from collections.abc import Set
 from skiff.base import jsonio
 from skiff.base.json_types import Json
 
+# What a wrapper such as `{total, items}` calls its list.
+ROWS = frozenset(("results", "data", "items", "records", "rows", "hits", "entries", "values", "edges", "nodes"))
+
 _BLOCK_KEYS = {"type", "text", "annotations", "_meta"}
 
 

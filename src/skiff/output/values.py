@@ -12,10 +12,10 @@ from skiff.base import jsonio
 from skiff.base.context import Context
 from skiff.base.json_types import Json, JsonObject
 from skiff.base.text import encode
-from skiff.output import wholeness
+from skiff.output import streaming, wholeness
 from skiff.output.compact import compact_json
 from skiff.output.private_files import UnsavedError
-from skiff.output.reply import Blob, Text, UnfitError
+from skiff.output.reply import Blob, Reply, Stream, Text, UnfitError
 from skiff.output.spans import whole
 from skiff.output.spool import save_binary
 
@@ -28,6 +28,14 @@ def binary(ctx: Context, chunks: Iterable[bytes], media_type: str) -> JsonObject
         ctx.note(f"{error.message}, so it is printed in base64")
         data = b"".join(error.chunks)
     return {"base64": b2a_base64(data, newline=False).decode(), "mimeType": media_type, "bytes": len(data)}
+
+
+def download(ctx: Context, reply: Reply, stream: Stream, *, renews: bool) -> None:
+    """Save the reply's stream, and put the file's facts in its place."""
+    reply.content = binary(ctx, streaming.download(ctx, stream, renews=renews), stream.media_type)
+    reply.text, reply.was_downloaded = binary_text(reply.content), True
+    if reply.envelope:
+        reply.envelope = {key: reply.content if inner is stream else inner for key, inner in reply.envelope.items()}
 
 
 def binary_text(facts: JsonObject) -> str:

@@ -46,7 +46,8 @@ class SourceOption(Parameter):
         tells_apart: bool = False,
     ) -> None:
         suggests = "files" if form in (PATH, LOCATION, COMMAND) else suggests
-        super().__init__(name, value, help, type=type, choices=choices, repeats=repeats, needs=needs, suggests=suggests)
+        super().__init__(name, value, help, type=type, choices=choices, repeats=repeats, suggests=suggests)
+        self.needs = needs  # a trait that the source's kind must have
         self.form = form
         self.affects = affects
         self.default = default

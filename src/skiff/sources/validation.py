@@ -11,7 +11,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from skiff.base.parameters import Parameter
     from skiff.sources.options import SourceKind, SourceOption
     from skiff.sources.settings import Settings
 
@@ -26,7 +25,7 @@ def check_name(name: str) -> str:
     return name
 
 
-def check_apply(given: Iterable[Parameter], kind: SourceKind) -> None:
+def _check_apply(given: Iterable[SourceOption], kind: SourceKind) -> None:
     for option in given:
         if option.needs and option.needs not in kind.traits:
             raise UsageError(f"--{option.name} is for {options.kinds_with(option.needs)} sources")
@@ -72,7 +71,7 @@ def check_given(given: Settings, saved: Settings) -> None:
     if len(kinds) != 1:
         *ways, last = options.ways_to_name_one()
         raise UsageError(f"give one source: {', '.join(ways)} or {last}")
-    check_apply(given.options, kinds[0])
+    _check_apply(given.options, kinds[0])
     for option in [option for option in given.options if option.type == "string"]:
         for value in given.texts(option.name) or [given.text(option.name)]:
             _check_value(option, value)

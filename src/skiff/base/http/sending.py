@@ -8,7 +8,6 @@ from collections.abc import Callable
 from email.utils import mktime_tz, parsedate_tz
 
 from skiff.base.context import Context
-from skiff.base.deadline import PULSE_SECONDS
 from skiff.base.errors import SourceError, UsageError
 from skiff.base.http.pool import Pool
 from skiff.base.http.request import Credentials, Request
@@ -35,13 +34,6 @@ def retry_after(headers: dict[str, str]) -> float | None:
         return None
 
 
-def _wait(ctx: Context, seconds: float) -> None:
-    deadline = time.monotonic() + seconds
-    while (left := deadline - time.monotonic()) > 0:
-        time.sleep(min(left, PULSE_SECONDS))
-        ctx.caller.check_present()
-
-
 def _with_retries(ctx: Context, request: Request, attempt: Callable[[], Response]) -> Response:
     for backoff in _BACKOFF_SECONDS:
         try:
@@ -58,7 +50,7 @@ def _with_retries(ctx: Context, request: Request, attempt: Callable[[], Response
                 return response
             response.close()
         ctx.note(f"{cause}; trying again in {seconds:.3g} s")
-        _wait(ctx, seconds)
+        ctx.pause(seconds)
     return attempt()
 
 

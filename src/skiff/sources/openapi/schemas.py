@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from skiff.base import jsonio
 from skiff.base.json_types import Json, JsonObject
 from skiff.operations.operation import Operation
-from skiff.operations.plain_schemas import LOOSE, type_of
+from skiff.operations.plain_schemas import LOOSE, UNREAD, type_of
 from skiff.operations.schemas import alternatives
 from skiff.sources.openapi.media import BYTES
 from skiff.sources.openapi.spec_files import Documents, UnresolvedError, mapping, sequence, text
@@ -28,7 +28,6 @@ _COPIED: dict[str, tuple[type, ...]] = {
 }
 _SINGLE = {"items", "additionalProperties", "not", "contains", "propertyNames", "if", "then", "else"}
 _COMPOSED = ("allOf", "anyOf", "oneOf")
-_UNREAD = ("unevaluatedProperties", "unevaluatedItems", "$dynamicRef", "$recursiveRef")
 _NOTHING: JsonObject = {"not": {}}  # `false`, as an object
 _UNKNOWN: JsonObject = {}  # what a reference that leads nowhere gives
 _MOST_INLINED = 8
@@ -157,7 +156,7 @@ class Schemas:
                     schema[LOOSE] = True
                 elif target:
                     schema[key] = self._reference(value, target)
-            elif key in _UNREAD:
+            elif key in UNREAD:
                 schema[LOOSE] = True
             elif key in _SINGLE and isinstance(value, dict | bool):
                 inherited = hidden if key in ("then", "else") else _NONE

@@ -4,6 +4,7 @@ Names are compared as `fold` gives them, so `next_page_token` and `NextPageToken
 """
 
 from skiff.base.json_types import JsonObject
+from skiff.output import unwrapping
 
 
 def _names(text: str) -> frozenset[str]:
@@ -46,7 +47,7 @@ LOOSE_SIZES = _names("size count rows")  # in a request
 
 PAGING = _names("meta metadata pagination paging page pages pageinfo links cursor cursors responsemetadata resultinfo")
 WRAPPERS = PAGING | _names("data result results response embedded")
-ROWS = _names("results data items records rows hits entries values edges nodes")
+ROWS = unwrapping.ROWS
 NOT_ROWS = _names("links errors warnings messages")
 # These describe the rows or the request, unless nothing else could be the rows.
 ASIDES = NOT_ROWS | _names("meta metadata columns fields headers schema schemas facets filters sort included includes")
