@@ -1,5 +1,7 @@
 """Skills and catalogs in an index, driven in this process."""
 
+import threading
+
 from skiff.base.context import Context
 from skiff.base.stores import SAVED_SOURCES
 from skiff.commands.input import Input
@@ -29,6 +31,7 @@ class Home:
         self.cwd.mkdir(parents=True, exist_ok=True)
         self.env = {"HOME": str(path), "XDG_RUNTIME_DIR": str(path)}
         self.notes = _Notes()
+        self._saving = threading.Lock()  # a store takes one writer at a time
 
     def write(self, name, content):
         path = self.path / name
@@ -57,7 +60,8 @@ class Home:
         """Save a source, with this catalog as if it had been fetched."""
         settings = {"mcp": f"never-run-{name}"}
         self.write(".config/skiff/.keep", "")
-        self.run(lambda ctx: SAVED_SOURCES.write(ctx, SAVED_SOURCES.read(ctx) | {name: settings}))
+        with self._saving:
+            self.run(lambda ctx: SAVED_SOURCES.write(ctx, SAVED_SOURCES.read(ctx) | {name: settings}))
         return self.store(f"@{name}", operations, Settings(settings).fingerprint)
 
     def command(self, handler, values, **traits):
